@@ -1,0 +1,3 @@
+from crowdbench.cli import main
+
+main()

@@ -1,0 +1,46 @@
+"""The command line. Each command imports its work when called, so `--help` is instant."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+import crowdbench
+from crowdbench.cli import listing
+from crowdbench.cli.common import note
+from crowdbench.errors import InputError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("list")(listing.command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(crowdbench.__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Benchmark label aggregators, or aggregate your own annotations."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="crowdbench")
+    except BrokenPipeError:  # The reader, such as `head`, has what it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (InputError, OSError) as error:
+        note(f"Error: {error}")
+        sys.exit(2)

@@ -1,0 +1,35 @@
+"""What the commands share."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from crowdbench.escaping import plain
+
+if TYPE_CHECKING:
+    from crowdbench.registry import Registry
+
+Plugins = Annotated[
+    list[Path] | None,
+    typer.Option("--plugin", metavar="FILE.py", help="Load a loose plugin file. Repeatable."),
+]
+
+
+def note(message: str) -> None:
+    """Tell the user something, apart from the results on standard output."""
+    print("\n".join(map(plain, message.splitlines())), file=sys.stderr)
+
+
+@contextmanager
+def plugins_loaded(files: list[Path] | None) -> Iterator["Registry"]:
+    """Load `--plugin` files for a command, and report the installed plugins that are broken."""
+    from crowdbench.registry import using
+
+    with using(files or ()) as registry:
+        for problem in registry.problems:
+            note(f"Warning: {problem}")
+        yield registry

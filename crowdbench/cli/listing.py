@@ -1,0 +1,53 @@
+"""`crowdbench list`"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from crowdbench.cli.common import Plugins, plugins_loaded
+from crowdbench.errors import InputError, unknown
+from crowdbench.escaping import plain
+
+
+def _about(plugin: Any) -> list[str]:
+    import tomllib
+
+    from crowdbench import specs
+    from crowdbench.interfaces import Aggregator
+
+    if isinstance(plugin, Path | str):
+        return [tomllib.loads(Path(plugin).read_text(encoding="utf-8")).get("description", "")]
+    summary = getattr(plugin, "description", "") or (plugin.__doc__ or "").strip().split("\n")[0]
+    lines = [summary]
+    try:
+        instance = specs.configure(plugin, {})
+    except InputError:  # It has a required option.
+        instance = None
+    if isinstance(instance, Aggregator):
+        needs = [*instance.needs, *(f"{extra} (optional)" for extra in instance.uses)]
+        lines.append(f"needs: {', '.join(['answers', *needs])}")
+    if options := specs.options_of(plugin):
+        lines.append(f"options: {', '.join(f'{k}={specs.show(v)}' for k, v in options.items())}")
+    return lines
+
+
+def command(
+    kind: Annotated[
+        str | None,
+        typer.Argument(help="aggregators, classifiers, datasets, simulators, formats or suites."),
+    ] = None,
+    plugin: Plugins = None,
+) -> None:
+    """Show every plugin with its package, version, needs and options."""
+    with plugins_loaded(plugin) as registry:
+        kinds = [k for k in registry.entries if kind in (None, k, f"{k}s")]
+        if not kinds:
+            raise unknown("kind", str(kind), (f"{k}s" for k in registry.entries))
+        for shown in kinds:
+            print(f"{shown.title()}s")
+            for name, entry in sorted(registry.entries[shown].items()):
+                print(plain(f"  {name}  ({f'{entry.package} {entry.version}'.strip()})"))
+                for line in filter(None, _about(entry.plugin)):
+                    print(plain(f"      {line}"))
+            print()

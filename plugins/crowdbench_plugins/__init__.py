@@ -1,0 +1,29 @@
+"""The built-in plugins. They use only what `crowdbench` exports, as an outsider's would."""
+
+from collections.abc import Sequence
+
+import crowdbench as cb
+from crowdbench_plugins.aggregators import AGGREGATORS
+from crowdbench_plugins.classifiers import CLASSIFIERS
+from crowdbench_plugins.formats import FORMATS
+from crowdbench_plugins.simulators import SIMULATORS
+
+
+@cb.hookimpl
+def crowdbench_aggregators() -> Sequence[type]:
+    return AGGREGATORS
+
+
+@cb.hookimpl
+def crowdbench_classifiers() -> Sequence[type]:
+    return CLASSIFIERS
+
+
+@cb.hookimpl
+def crowdbench_formats() -> Sequence[type]:
+    return FORMATS
+
+
+@cb.hookimpl
+def crowdbench_simulators() -> Sequence[type]:
+    return SIMULATORS

@@ -1,0 +1,3 @@
+"""The built-in classifiers, one file each."""
+
+CLASSIFIERS: list[type] = []

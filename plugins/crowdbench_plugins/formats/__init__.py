@@ -1,0 +1,3 @@
+"""The built-in formats, one file each."""
+
+FORMATS: list[type] = []

@@ -1,0 +1,3 @@
+"""The built-in simulators, one file each."""
+
+SIMULATORS: list[type] = []
