@@ -50,3 +50,18 @@ def require(condition: bool, message: str) -> None:
     """Refuse an option's value."""
     if not condition:
         raise ValueError(message)
+
+
+def softmax_down(scores: Array) -> tuple[Array, Array]:
+    """`softmax` over the first axis."""
+    largest = scores.max(axis=0)
+    scores -= largest
+    np.exp(scores, out=scores)
+    totals = scores.sum(axis=0)
+    scores /= totals
+    return scores, largest + np.log(totals)
+
+
+def largest_change(old: Array, new: Array) -> float:
+    change = new - old
+    return float(max(change.max(initial=0), -change.min(initial=0)))

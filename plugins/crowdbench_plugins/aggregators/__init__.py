@@ -1,5 +1,42 @@
 """The built-in aggregators, one file each."""
 
+from crowdbench_plugins.aggregators.bwa import BWA
+from crowdbench_plugins.aggregators.crowd_certain import CrowdCertain, CrowdCertainUnpenalized
+from crowdbench_plugins.aggregators.dawid_skene import DawidSkene
+from crowdbench_plugins.aggregators.ebcc import EBCC
+from crowdbench_plugins.aggregators.glad import GLAD
+from crowdbench_plugins.aggregators.gold_majority_vote import GoldMajorityVote
+from crowdbench_plugins.aggregators.ibcc import IBCC
+from crowdbench_plugins.aggregators.kos import KOS
+from crowdbench_plugins.aggregators.mace import MACE
 from crowdbench_plugins.aggregators.majority_vote import MajorityVote
+from crowdbench_plugins.aggregators.median import Median
+from crowdbench_plugins.aggregators.mmsr import MMSR
+from crowdbench_plugins.aggregators.one_coin import OneCoin
+from crowdbench_plugins.aggregators.sheng import Sheng
+from crowdbench_plugins.aggregators.tao import Tao
+from crowdbench_plugins.aggregators.vote_then_train import VoteThenTrain
+from crowdbench_plugins.aggregators.wawa import Wawa
+from crowdbench_plugins.aggregators.zero_based_skill import ZeroBasedSkill
 
-AGGREGATORS: list[type] = [MajorityVote]
+AGGREGATORS: list[type] = [
+    MajorityVote,
+    Sheng,
+    Median,
+    Wawa,
+    ZeroBasedSkill,
+    KOS,
+    MMSR,
+    OneCoin,
+    DawidSkene,
+    MACE,
+    GLAD,
+    IBCC,
+    BWA,
+    EBCC,
+    GoldMajorityVote,
+    Tao,
+    VoteThenTrain,
+    CrowdCertain,
+    CrowdCertainUnpenalized,
+]

@@ -1,0 +1,117 @@
+"""Crowd-Certain (Majdi and Rodriguez, arXiv:2310.16293)."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import astuple, dataclass
+from typing import ClassVar, Literal
+
+import numpy as np
+
+import crowdbench as cb
+from crowdbench_plugins import ensembles
+from crowdbench_plugins.aggregators.crowd_certain import prediction, steps
+from crowdbench_plugins.aggregators.crowd_certain.workers import Trainer
+from crowdbench_plugins.answers import check_size, class_shares
+from crowdbench_plugins.classifiers.random_forest import RandomForest
+from crowdbench_plugins.confidence import Confidence, confidence_score
+from crowdbench_plugins.numerics import Array, normalized, require, row_max
+
+
+@dataclass(frozen=True)
+class CrowdCertain(cb.Aggregator):
+    """Ensembles imitate each worker, and vote weighted by consistency with the majority.
+
+    A worker with fewer than `min_answers` answers, or with one class only, gets no ensemble
+    and no weight. If that leaves no worker, the result is the vote shares.
+    """
+
+    name = "crowd-certain"
+    needs = ("features",)
+    penalized: ClassVar[bool] = True
+    classifier: tuple[str, ...] = ("random-forest",)
+    members: int = 10
+    folds: int = 5
+    threshold: Literal["half", "roc"] = "half"
+    uncertainty: steps.Uncertainty = "std"
+    conformal_threshold: float = 0.5
+    confidence: Confidence = "freq"
+    votes: Literal["predicted", "observed"] = "predicted"
+    min_answers: int = 10
+
+    def __post_init__(self) -> None:
+        require(min(self.members, self.folds) >= 2, "members and folds must be at least 2")
+        require(0 <= self.conformal_threshold <= 1, "conformal_threshold must be from 0 to 1")
+        kinds = ensembles.classifier_kinds(self.classifier)
+        require(self.members >= len(kinds), "members must be at least the number of classifiers")
+
+    def aggregate(self, crowd: cb.Crowd, rng: np.random.Generator) -> cb.Aggregation:
+        answers = {
+            worker: (items, labels)
+            for worker, (items, labels) in enumerate(ensembles.answers_by_worker(crowd))
+            if len(labels) >= max(2, self.min_answers) and labels.min() < labels.max()
+        }
+        if not answers:
+            return _without_ensembles(crowd)
+        trained = list(answers)
+        check_size(len(trained) * crowd.n_items * crowd.n_classes, "workers x items x classes")
+        trainer = Trainer(
+            ensembles.classifier_kinds(self.classifier),
+            self.members,
+            self.threshold == "roc",
+            ensembles.draw_seed(rng),
+            ensembles.features_of(crowd),
+            crowd.n_classes,
+        )
+        eta, uncertainties = cb.shared(
+            (crowd.fingerprint, trainer.seed, repr(astuple(self))),
+            lambda: trainer.cross_fit(
+                list(answers.values()), self.folds, self.uncertainty, self.conformal_threshold
+            ),
+        )
+        reliabilities = np.zeros((crowd.n_workers, crowd.n_classes))
+        reliabilities[trained] = steps.reliability(eta, uncertainties, self.penalized)
+        weights = np.zeros_like(reliabilities)
+        weights[trained] = steps.weights_from(reliabilities[trained])
+        support = steps.weighted_vote(weights[trained], eta)
+        voters = np.full(crowd.n_items, len(trained))
+        if self.votes == "observed":
+            support, voters = _observed_vote(crowd, weights, trained, support, voters)
+
+        portable = all(type(kind) is RandomForest for kind in trainer.kinds)
+        predictor = (prediction.ForestPredictor if portable else prediction.Predictor)(
+            weights[trained], lambda: [trainer.train(*own) for own in answers.values()]
+        )
+        return cb.Aggregation(
+            normalized(support),
+            weights.mean(axis=1),
+            predictor,
+            confidence_score(self.confidence, row_max(support), voters),
+            {"reliability": reliabilities, "weights": weights},
+        )
+
+    def restore_predictor(self, arrays: Mapping[str, Array]) -> Callable[[Array], Array]:
+        return prediction.restore(arrays)
+
+
+@dataclass(frozen=True)
+class CrowdCertainUnpenalized(CrowdCertain):
+    """Crowd-Certain with no penalty for disagreeing with the other workers."""
+
+    name = "crowd-certain-unpenalized"
+    penalized: ClassVar[bool] = False
+
+
+def _observed_vote(
+    crowd: cb.Crowd, weights: Array, trained: list[int], support: Array, voters: Array
+) -> tuple[Array, Array]:
+    """Weigh the answers given, where an item has any; an untrained worker has the mean weight."""
+    filled = np.full_like(weights, 1 / len(trained))
+    filled[trained] = weights[trained]
+    observed = crowd.vote_shares(filled[crowd.worker, crowd.label] + 1e-12)
+    answered = np.bincount(crowd.item, minlength=crowd.n_items)
+    return np.where(answered[:, None], observed, support), np.where(answered, answered, voters)
+
+
+def _without_ensembles(crowd: cb.Crowd) -> cb.Aggregation:
+    shares = crowd.vote_shares()
+    overall = class_shares(shares)
+    return cb.Aggregation(shares, predictor=lambda new: np.tile(overall, (len(new), 1)))

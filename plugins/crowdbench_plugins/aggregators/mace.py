@@ -1,0 +1,72 @@
+from dataclasses import dataclass
+
+import numpy as np
+
+import crowdbench as cb
+from crowdbench_plugins.answers import Responses, check_size, sparse
+from crowdbench_plugins.numerics import Array, largest_change, require, softmax_down
+
+_COPY_PRIOR = 0.5
+_STRATEGY_PRIOR = 10.0
+
+
+@dataclass(frozen=True)
+class MACE(cb.Aggregator):
+    """A worker copies the truth or spams by a personal strategy (Hovy et al. 2013).
+
+    Variational EM with the authors' priors. All starts run at once, as the last array axis.
+    """
+
+    name = "mace"
+    starts: int = 10
+    iterations: int = 50
+    tolerance: float = 1e-4
+
+    def __post_init__(self) -> None:
+        require(self.starts > 0 and self.iterations > 0, "starts and iterations must be above 0")
+
+    def aggregate(self, crowd: cb.Crowd, rng: np.random.Generator) -> cb.Aggregation:
+        responses = Responses(crowd, self.starts)
+        rows, repeats, pattern = responses.patterns
+        shape = (crowd.n_classes, len(repeats), self.starts)
+        check_size(int(np.prod(shape)), "classes x items x starts")
+        answers = rows.tocoo()
+        cells = responses.label[answers.col] * len(repeats) + answers.row
+        ballots = sparse(cells, answers.col, (shape[0] * shape[1], rows.shape[1])).tocsr()
+        weighted = ballots.multiply(np.tile(repeats, shape[0])[:, None]).T.tocsr()
+
+        copying, spamming = _random_start(responses, self.starts, rng)
+        for _ in range(self.iterations):
+            odds = copying[responses.worker] / spamming
+            belief, evidence = softmax_down((ballots @ np.log1p(odds)).reshape(shape))
+            likelihood = repeats @ evidence + responses.occurrences @ np.log(spamming)
+            copied = weighted @ belief.reshape(-1, self.starts) * (odds / (1 + odds))
+            previous, (copying, spamming) = copying, _update(responses, copied)
+            if largest_change(previous, copying) < self.tolerance:
+                break
+        best = likelihood.argmax()
+        return cb.Aggregation(belief[:, :, best].T[pattern], copying[:, best])
+
+
+def _random_start(
+    responses: Responses, starts: int, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    crowd = responses.crowd
+    copy, spam = 1 + rng.random((2, crowd.n_workers, starts)) / 2
+    strategy = (1 + rng.random((len(responses.worker), starts)) / 2) / (1.25 * crowd.n_classes)
+    return copy / (copy + spam), (spam / (copy + spam))[responses.worker] * strategy
+
+
+def _update(responses: Responses, copied: Array) -> tuple[Array, Array]:
+    """The chance that each worker copies, and that each response is given as spam."""
+    from scipy.special import digamma
+
+    spammed = responses.occurrences[:, None] - copied
+    copies, spams = responses.owners @ copied, responses.owners @ spammed
+    total = digamma(copies + spams + 2 * _COPY_PRIOR)
+    strategy_total = digamma(spams + responses.crowd.n_classes * _STRATEGY_PRIOR)
+    log_spam = digamma(spams + _COPY_PRIOR) - total - strategy_total
+    return (
+        np.exp(digamma(copies + _COPY_PRIOR) - total),
+        np.exp(log_spam[responses.worker] + digamma(spammed + _STRATEGY_PRIOR)),
+    )

@@ -1,0 +1,47 @@
+from dataclasses import dataclass
+
+import numpy as np
+
+import crowdbench as cb
+from crowdbench_plugins import ensembles
+from crowdbench_plugins.confidence import Confidence, confidence_score
+from crowdbench_plugins.numerics import Array, require, row_max
+
+
+@dataclass(frozen=True)
+class Tao(cb.Aggregator):
+    """A vote weighted by how learnable a worker is and by who agrees (Tao et al. 2020)."""
+
+    name = "tao"
+    needs = ("features",)
+    classifier: str = "random-forest"
+    folds: int = 5
+    confidence: Confidence = "freq"
+
+    def __post_init__(self) -> None:
+        require(self.folds >= 2, "folds must be at least 2")
+        cb.get_classifier(self.classifier)
+
+    def aggregate(self, crowd: cb.Crowd, rng: np.random.Generator) -> cb.Aggregation:
+        features, seed = ensembles.features_of(crowd), ensembles.draw_seed(rng)
+        tau = np.array(
+            [
+                self._learnability(features[items], labels, crowd.n_classes, seed)
+                for items, labels in ensembles.answers_by_worker(crowd)
+            ]
+        )
+        others_agreeing = crowd.vote_counts()[crowd.item, crowd.label] - 1
+        shares = crowd.vote_shares(1 / (1 + np.exp(-tau[crowd.worker] * (1 + others_agreeing**2))))
+        voters = np.bincount(crowd.item, minlength=crowd.n_items)
+        score = confidence_score(self.confidence, row_max(shares), voters)
+        return cb.Aggregation(shares, tau, confidence=score)
+
+    def _learnability(self, features: Array, labels: Array, n_classes: int, seed: int) -> float:
+        """A classifier's cross-validated accuracy on one worker's answers; chance if too few."""
+        if len(labels) < self.folds:
+            return 1 / n_classes
+        kind, right = cb.get_classifier(self.classifier), 0
+        for held_out in ensembles.held_out_folds(len(labels), self.folds, seed):
+            model = ensembles.Member(kind, seed, features[~held_out], labels[~held_out], n_classes)
+            right += (model(features[held_out]).argmax(axis=1) == labels[held_out]).sum()
+        return right / len(labels)

@@ -1,0 +1,45 @@
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+import crowdbench as cb
+from crowdbench_plugins import ensembles
+from crowdbench_plugins.numerics import Array, require, winners
+
+
+@dataclass(frozen=True)
+class VoteThenTrain(cb.Aggregator):
+    """One cross-fitted ensemble trained on the majority vote: the control for using features."""
+
+    name = "vote-then-train"
+    needs = ("features",)
+    classifier: tuple[str, ...] = ("random-forest",)
+    members: int = 10
+    folds: int = 5
+
+    def __post_init__(self) -> None:
+        require(self.members >= 1 and self.folds >= 2, "members must be at least 1, and folds 2")
+        ensembles.classifier_kinds(self.classifier)
+
+    def aggregate(self, crowd: cb.Crowd, rng: np.random.Generator) -> cb.Aggregation:
+        features, seed = ensembles.features_of(crowd), ensembles.draw_seed(rng)
+        kinds = ensembles.classifier_kinds(self.classifier)
+        belief = crowd.vote_shares()
+        majority = (winners(belief) * (1 + rng.random(belief.shape))).argmax(axis=1)
+        answered = np.bincount(crowd.item, minlength=crowd.n_items) > 0
+
+        def train(rows: Array) -> list[ensembles.Member]:
+            return ensembles.train_ensemble(
+                kinds, self.members, seed, features[rows], majority[rows], crowd.n_classes
+            )
+
+        for held_out in ensembles.held_out_folds(crowd.n_items, self.folds, seed):
+            if (kept := answered & ~held_out).any():
+                belief[held_out] = _mean_prediction(train(kept), features[held_out])
+        on_everything = cache(lambda: train(answered))
+        return cb.Aggregation(belief, predictor=lambda new: _mean_prediction(on_everything(), new))
+
+
+def _mean_prediction(members: list[ensembles.Member], features: Array) -> Array:
+    return np.mean([member(features) for member in members], axis=0)

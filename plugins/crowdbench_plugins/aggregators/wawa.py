@@ -1,0 +1,17 @@
+from dataclasses import dataclass
+
+import numpy as np
+
+import crowdbench as cb
+from crowdbench_plugins.answers import Ballots
+
+
+@dataclass(frozen=True)
+class Wawa(cb.Aggregator):
+    """A second vote, weighted by each worker's agreement with the first."""
+
+    name = "wawa"
+
+    def aggregate(self, crowd: cb.Crowd, rng: np.random.Generator) -> cb.Aggregation:
+        skills = Ballots(crowd).agreement(np.ones(crowd.n_workers))
+        return cb.Aggregation(crowd.vote_shares(skills[crowd.worker]), skills)

@@ -1,0 +1,114 @@
+"""Two sparse views of a crowd. Nearly every step of every method is a product with one of them."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+import crowdbench as cb
+from crowdbench_plugins.numerics import Array
+
+MAX_CELLS = 100_000_000
+"""The largest working array that a built-in method will make."""
+
+
+def check_size(cells: int, what: str) -> None:
+    if cells > MAX_CELLS:
+        raise cb.Unsupported(f"{what} comes to {cells:,}, above the limit of {MAX_CELLS:,}")
+
+
+def sparse(rows: Array, columns: Array, shape: tuple[int, int]) -> Any:
+    """A matrix that counts each (row, column) pair."""
+    from scipy.sparse import coo_array
+
+    index = np.int32 if max(shape) < 2**31 else np.int64
+    return coo_array((np.ones(len(rows)), (rows.astype(index), columns.astype(index))), shape=shape)
+
+
+class Ballots:
+    """For methods with one weight a worker. Arrays over items are classes x items."""
+
+    def __init__(self, crowd: cb.Crowd) -> None:
+        self.shape = (crowd.n_classes, crowd.n_items)
+        cells = crowd.label * crowd.n_items + crowd.item
+        self.matrix = sparse(cells, crowd.worker, (self.shape[0] * self.shape[1], crowd.n_workers))
+        self.transposed = self.matrix.T
+        self.per_worker = np.bincount(crowd.worker, minlength=crowd.n_workers)
+
+    def tally(self, weights: Array) -> Array:
+        """The summed weight of the workers who chose each class."""
+        return (self.matrix @ weights).reshape(self.shape)
+
+    def matches(self, belief: Array) -> Array:
+        """Each worker's expected number of right answers."""
+        return np.atleast_1d(self.transposed @ belief.ravel())
+
+    def agreement(self, weights: Array) -> Array:
+        """The share of each worker's answers that win the weighted vote; a tie counts in part."""
+        votes = self.tally(weights)
+        won = votes >= votes.max(axis=0) - 1e-12
+        return self.matches(won / won.sum(axis=0)) / np.maximum(self.per_worker, 1)
+
+
+class Responses:
+    """For methods with a confusion matrix a worker.
+
+    A response is a (worker, label) pair that occurs. Keeping only those spares the
+    workers x classes x classes table, most of which would hold nothing but the prior.
+    """
+
+    def __init__(self, crowd: cb.Crowd, width: int) -> None:
+        from scipy.sparse import csr_array
+
+        self.crowd = crowd
+        full = crowd.indicator
+        occurrences = np.bincount(full.indices, minlength=full.shape[1])
+        used = np.flatnonzero(occurrences)
+        check_size(width * max(len(used), crowd.n_items), "the model's number of estimates")
+        self.worker, self.label = np.divmod(used, crowd.n_classes)
+        self.occurrences = occurrences[used]
+        columns = (np.cumsum(occurrences > 0, dtype=full.indices.dtype) - 1)[full.indices]
+        self.matrix = csr_array((full.data, columns, full.indptr), (crowd.n_items, len(used)))
+        """Items x responses."""
+        self.transposed = self.matrix.T
+        starts = np.searchsorted(self.worker, np.arange(crowd.n_workers + 1))
+        self.owners = csr_array(
+            (np.ones(len(used)), np.arange(len(used)), starts), (crowd.n_workers, len(used))
+        )
+        """Workers x responses."""
+
+    def prior(self, diagonal: float, elsewhere: float) -> Array:
+        """Responses x true classes: a prior count that depends on whether the answer is right."""
+        return np.where(self.label[:, None] == np.arange(self.crowd.n_classes), diagonal, elsewhere)
+
+    @cached_property
+    def patterns(self) -> tuple[Any, Array, Array]:
+        """The distinct rows of `matrix`, how often each occurs, and each item's row.
+
+        Items with the same answers get the same posterior, and small crowds have few patterns.
+        """
+        keys = np.random.default_rng(0).integers(2**64, size=len(self.worker), dtype=np.uint64)
+        sums = np.zeros(self.matrix.nnz + 1, dtype=np.uint64)
+        np.cumsum(keys[self.matrix.indices], out=sums[1:])
+        _, first, pattern, repeats = np.unique(
+            np.diff(sums[self.matrix.indptr]), True, return_inverse=True, return_counts=True
+        )
+        return self.matrix[first], repeats.astype(float), pattern
+
+    def aggregation(self, belief: Array, diagonal: float, elsewhere: float) -> cb.Aggregation:
+        """`belief`, with the accuracy and confusion matrix that it implies for each worker."""
+        workers, classes = self.crowd.n_workers, self.crowd.n_classes
+        counts = self.transposed @ belief
+        totals = self.owners @ counts + diagonal + (classes - 1) * elsewhere
+        right = np.full((workers, classes), diagonal, dtype=float)
+        right[self.worker, self.label] += counts[np.arange(len(counts)), self.label]
+        details = {}
+        if workers * classes**2 <= MAX_CELLS // 10:
+            confusion = np.tile(np.where(np.eye(classes), diagonal, elsewhere), (workers, 1, 1))
+            confusion[self.worker, :, self.label] += counts
+            details["confusion"] = confusion / totals[:, :, None]
+        return cb.Aggregation(belief, (right / totals) @ class_shares(belief), details=details)
+
+
+def class_shares(belief: Array) -> Array:
+    return np.ones(len(belief)) @ belief / len(belief)
