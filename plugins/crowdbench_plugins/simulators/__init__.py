@@ -1,3 +1,10 @@
 """The built-in simulators, one file each."""
 
-SIMULATORS: list[type] = []
+from crowdbench_plugins.simulators.confusion import Confusion
+from crowdbench_plugins.simulators.copycats import Copycats
+from crowdbench_plugins.simulators.difficulty import Difficulty
+from crowdbench_plugins.simulators.shared_draw import SharedDraw
+from crowdbench_plugins.simulators.spammers import Spammers
+from crowdbench_plugins.simulators.uniform import Uniform
+
+SIMULATORS: list[type] = [Uniform, SharedDraw, Confusion, Difficulty, Spammers, Copycats]

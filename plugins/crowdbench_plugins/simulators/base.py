@@ -1,0 +1,86 @@
+"""What the simulators share: who answers what, and how a wrong answer is drawn."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+import crowdbench as cb
+from crowdbench_plugins.numerics import Array, require
+
+
+@dataclass(frozen=True)
+class Tasks:
+    """The answers to be given, an array entry each."""
+
+    data: cb.Data
+    n_workers: int
+    item: Array
+    worker: Array
+
+    @property
+    def truth(self) -> Array:
+        return self.data.truth[self.item]
+
+    def answers(self, right: Array, rng: np.random.Generator) -> Array:
+        """The truth where `right`, and elsewhere any other class."""
+        shift = rng.integers(1, self.data.n_classes, len(self.item))
+        return (self.truth + np.where(right, 0, shift)) % self.data.n_classes
+
+    def accuracy(self, labels: Array) -> Array:
+        right = np.bincount(self.worker, labels == self.truth, self.n_workers)
+        return right / np.maximum(np.bincount(self.worker, minlength=self.n_workers), 1)
+
+
+@dataclass(frozen=True)
+class SkilledWorkers(cb.Simulator):
+    """Skills are the first entries of `skills`, or else uniform from `low` to `high`.
+
+    With `answers_per_item`, the r-th most active worker is picked in proportion to 1 / r.
+    """
+
+    skills: tuple[float, ...] = ()
+    low: float = 0.4
+    high: float = 1.0
+    answers_per_item: int | None = None
+
+    def __post_init__(self) -> None:
+        require(0 <= self.low <= self.high <= 1, "needs 0 <= low <= high <= 1")
+        require(all(0 <= skill <= 1 for skill in self.skills), "skills must be from 0 to 1")
+        require(
+            self.answers_per_item is None or self.answers_per_item > 0,
+            "answers_per_item must be above 0",
+        )
+
+    @property
+    def workers(self) -> int | None:
+        return len(self.skills) or None
+
+    @abstractmethod
+    def answer(self, tasks: Tasks, skills: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+        """A label for each task, and each worker's true accuracy."""
+
+    def simulate(self, data: cb.Data, n_workers: int, rng: np.random.Generator) -> cb.Simulation:
+        if 0 < len(self.skills) < n_workers:
+            raise cb.InputError(f"{self.name}: {len(self.skills)} skills for {n_workers} workers.")
+        skills = np.array(self.skills[:n_workers] or rng.uniform(self.low, self.high, n_workers))
+        chosen = _assign(len(data.truth), n_workers, self.answers_per_item or n_workers, rng)
+        item, worker = np.arange(len(chosen)).repeat(chosen.shape[1]), chosen.ravel()
+        label, accuracy = self.answer(Tasks(data, n_workers, item, worker), skills, rng)
+        crowd = cb.Crowd(item, worker, label, len(chosen), n_workers, data.n_classes)
+        return cb.Simulation(crowd, accuracy)
+
+
+def _assign(n_items: int, n_workers: int, per_item: int, rng: np.random.Generator) -> Array:
+    """Items x answers: distinct workers for each item."""
+    if per_item >= n_workers:
+        return np.tile(np.arange(n_workers), (n_items, 1))
+    activity = np.cumsum(1 / (1 + rng.permutation(n_workers)))
+    chosen = np.empty((n_items, per_item), dtype=np.int64)
+    for slot in range(per_item):
+        pending = np.arange(n_items)
+        while pending.size:
+            drawn = np.searchsorted(activity, rng.random(pending.size) * activity[-1])
+            chosen[pending, slot] = drawn
+            pending = pending[(chosen[pending, :slot] == drawn[:, None]).any(axis=1)]
+    return chosen

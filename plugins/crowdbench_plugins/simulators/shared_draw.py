@@ -1,0 +1,17 @@
+from dataclasses import dataclass
+
+import numpy as np
+
+from crowdbench_plugins.numerics import Array
+from crowdbench_plugins.simulators.base import SkilledWorkers, Tasks
+
+
+@dataclass(frozen=True)
+class SharedDraw(SkilledWorkers):
+    """One draw for each item, shared by all workers, so that their errors nest."""
+
+    name = "shared-draw"
+
+    def answer(self, tasks: Tasks, skills: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+        draws = rng.random(len(tasks.data.truth))
+        return tasks.answers(draws[tasks.item] <= skills[tasks.worker], rng), skills

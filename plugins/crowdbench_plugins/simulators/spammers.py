@@ -1,0 +1,36 @@
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from crowdbench_plugins.numerics import Array, require
+from crowdbench_plugins.simulators.base import SkilledWorkers, Tasks
+
+
+@dataclass(frozen=True)
+class Spammers(SkilledWorkers):
+    """A share of the workers answer at random, always the same, or against their knowledge."""
+
+    name = "spammers"
+    low: float = 0.6
+    share: float = 0.3
+    kind: Literal["mixed", "random", "constant", "adversarial"] = "mixed"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(0 <= self.share <= 1, "share must be from 0 to 1")
+
+    def answer(self, tasks: Tasks, skills: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+        classes, skills = tasks.data.n_classes, skills.copy()
+        spammers = rng.permutation(tasks.n_workers)[: round(self.share * tasks.n_workers)]
+        kinds = ["random", "constant", "adversarial"] if self.kind == "mixed" else [self.kind]
+        kind = rng.choice(kinds, len(spammers))
+        skills[spammers[kind == "random"]] = 1 / classes
+        skills[spammers[kind == "adversarial"]] = 1 - skills[spammers[kind == "adversarial"]]
+        labels = tasks.answers(rng.random(len(tasks.item)) <= skills[tasks.worker], rng)
+        constant = spammers[kind == "constant"]
+        favourite = np.full(tasks.n_workers, -1)
+        favourite[constant] = rng.integers(classes, size=len(constant))
+        class_shares = np.bincount(tasks.data.truth, minlength=classes) / len(tasks.data.truth)
+        skills[constant] = class_shares[favourite[constant]]
+        return np.where(favourite[tasks.worker] >= 0, favourite[tasks.worker], labels), skills
