@@ -21,7 +21,7 @@ class BWA(cb.Aggregator):
         require(self.strength > 0 and self.iterations > 0, "strength and iterations must be > 0")
 
     def aggregate(self, crowd: cb.Crowd, rng: np.random.Generator) -> cb.Aggregation:
-        answered = sparse(crowd.item, crowd.worker, (crowd.n_items, crowd.n_workers)).tocsr()
+        answered = _marks(crowd, slice(None))
         fits = [self._one_class(crowd, answered, k) for k in range(crowd.n_classes)]
         scores, precisions = zip(*fits, strict=True)
         # Averaging variances keeps a class that nobody disputes from swamping the weights.
@@ -30,8 +30,7 @@ class BWA(cb.Aggregator):
 
     def _one_class(self, crowd: cb.Crowd, answered: Any, k: int) -> tuple[Array, Array]:
         """Each item's score for class k, and each worker's precision on it."""
-        is_k = crowd.label == k
-        chose = sparse(crowd.item[is_k], crowd.worker[is_k], answered.shape).tocsr()
+        chose = _marks(crowd, crowd.label == k)
         per_item, per_worker, yeses = answered.sum(axis=1), answered.sum(axis=0), chose.sum(axis=0)
         answered_by, chosen_by, has_answers = answered.T, chose.T, per_item > 0
         score = chose.sum(axis=1) / np.maximum(per_item, 1)
@@ -45,3 +44,9 @@ class BWA(cb.Aggregator):
             if (np.abs(score - previous) <= self.tolerance * score + 1e-8).all():
                 break
         return score, precision
+
+
+def _marks(crowd: cb.Crowd, answers: Array | slice) -> Any:
+    """Items x workers. The model has one x for each pair, so a repeat adds nothing."""
+    shape = (crowd.n_items, crowd.n_workers)
+    return sparse(crowd.item[answers], crowd.worker[answers], shape).tocsr().sign()
