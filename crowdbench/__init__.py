@@ -14,38 +14,52 @@ if TYPE_CHECKING:
     from crowdbench.errors import InputError, Unsupported
     from crowdbench.hookspecs import hookimpl
     from crowdbench.interfaces import Aggregator, Classifier, Data, Dataset, Simulation, Simulator
+    from crowdbench.labelling.job import Labelling, aggregate, predict
     from crowdbench.registry import get_classifier
     from crowdbench.sharing import shared
+    from crowdbench.tables.format import Answers, Format, Source
 
 _HOMES = {
     "Aggregation": "crowd",
     "Aggregator": "interfaces",
+    "Answers": "tables.format",
     "Classifier": "interfaces",
     "Crowd": "crowd",
     "Data": "interfaces",
     "Dataset": "interfaces",
+    "Format": "tables.format",
     "InputError": "errors",
+    "Labelling": "labelling.job",
     "Simulation": "interfaces",
     "Simulator": "interfaces",
+    "Source": "tables.format",
     "Unsupported": "errors",
+    "aggregate": "labelling.job",
     "get_classifier": "registry",
     "hookimpl": "hookspecs",
+    "predict": "labelling.job",
     "shared": "sharing",
 }
 
 __all__ = [
     "Aggregation",
     "Aggregator",
+    "Answers",
     "Classifier",
     "Crowd",
     "Data",
     "Dataset",
+    "Format",
     "InputError",
+    "Labelling",
     "Simulation",
     "Simulator",
+    "Source",
     "Unsupported",
+    "aggregate",
     "get_classifier",
     "hookimpl",
+    "predict",
     "shared",
 ]
 

@@ -20,7 +20,8 @@ import pluggy
 from crowdbench import specs
 from crowdbench.errors import InputError, describe, unknown
 from crowdbench.hookspecs import Hooks
-from crowdbench.interfaces import Aggregator, Classifier, Dataset, Plugin, Simulator
+from crowdbench.interfaces import Aggregator, Classifier, Dataset, Simulator
+from crowdbench.tables.format import Format  # An interface: it imports nothing above this layer.
 
 DISTRIBUTION = "crowdbench-suite"
 KINDS: dict[str, type] = {
@@ -28,7 +29,7 @@ KINDS: dict[str, type] = {
     "classifier": Classifier,
     "dataset": Dataset,
     "simulator": Simulator,
-    "format": Plugin,
+    "format": Format,
     "suite": Path,
 }
 

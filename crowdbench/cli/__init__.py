@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import crowdbench
-from crowdbench.cli import listing
+from crowdbench.cli import aggregate, listing, predict
 from crowdbench.cli.common import note
 from crowdbench.errors import InputError
 
@@ -18,6 +18,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command("aggregate")(aggregate.command)
+app.command("predict")(predict.command)
 app.command("list")(listing.command)
 
 

@@ -1,0 +1,101 @@
+"""`crowdbench aggregate`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crowdbench.cli import reading
+from crowdbench.cli.common import Plugins, note, plugins_loaded
+
+Output = Annotated[
+    Path | None,
+    typer.Option(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="Write the labels here: CSV, or .tsv, .json, .jsonl, .parquet or .xlsx.",
+    ),
+]
+
+
+def command(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="The annotations; - for standard input.")
+    ],
+    aggregator: Annotated[
+        str | None,
+        typer.Option(
+            "-a", "--aggregator", metavar="SPEC", help="See `crowdbench list aggregators`."
+        ),
+    ] = None,
+    features: reading.Features = None,
+    gold: reading.Gold = None,
+    question: reading.Question = None,
+    output: Output = None,
+    report: Annotated[
+        Path | None,
+        typer.Option("--report", metavar="DIR", help="Write a page and CSVs on workers and items."),
+    ] = None,
+    save_model: Annotated[
+        Path | None,
+        typer.Option("--save-model", metavar="FILE", help="Keep a model for `crowdbench predict`."),
+    ] = None,
+    input_format: reading.InputFormat = None,
+    item_column: reading.ItemColumn = None,
+    worker_column: reading.WorkerColumn = None,
+    label_column: reading.LabelColumn = None,
+    text_column: reading.TextColumn = None,
+    missing: reading.Missing = None,
+    classes: reading.Classes = None,
+    ordinal: reading.Ordinal = False,
+    multi_label: reading.MultiLabel = False,
+    duplicates: reading.Duplicates = "first",
+    encoding: reading.Encoding = None,
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="Seed of any randomness.")] = 0,
+    plugin: Plugins = None,
+) -> None:
+    """Turn your annotations into one label for each item."""
+    from crowdbench.labelling import job, writing
+    from crowdbench.labelling.report import report_files
+    from crowdbench.tables.loading import load
+    from crowdbench.tables.options import Reading
+
+    writing.check_targets(
+        [output, save_model, *(report_files(report) if report else ())],
+        inputs=[file, gold, features, *(plugin or ())],
+    )
+    if save_model and features is None:
+        raise job.no_model_without_features()
+    options = Reading(
+        input_format=input_format,
+        question=question,
+        item_column=item_column,
+        worker_column=worker_column,
+        label_column=label_column,
+        text_column=text_column,
+        missing=missing,
+        classes=classes,
+        ordinal=ordinal,
+        multi_label=multi_label,
+        duplicates=duplicates,
+        encoding=encoding,
+    )
+    with plugins_loaded(plugin):
+        method = job.method_for(aggregator)
+        data = load(file, gold=gold, features=features, reading=options)
+        for line in data.notes:
+            note(line)
+        result = job.Labelling(data, method, seed)
+        for line in result.notes[len(data.notes) :]:
+            note(line)
+        # The files come first, since a reader such as `head` may close standard output early.
+        if output:
+            writing.write_table(result.labels, output)
+        if save_model:
+            result.save_model(save_model)
+            note(f"Saved the model as {save_model}.")
+        if report:
+            note(f"Wrote the report: {result.write_report(report)}")
+        if not output:
+            writing.write_table(result.labels, None)

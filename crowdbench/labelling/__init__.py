@@ -1,0 +1,1 @@
+"""Labels, a worker report and a reusable model from a user's own annotations."""

@@ -1,0 +1,16 @@
+"""Counts and lists as messages write them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+
+def counted(number: int, noun: str) -> str:
+    ending = "" if number == 1 else "es" if noun.endswith("s") else "s"
+    return f"{number:,} {noun}{ending}"
+
+
+def listed(values: Sequence[Any], most: int = 5) -> str:
+    """The first few values, quoted and cut short."""
+    texts = [str(value) for value in values[:most]]
+    shown = ", ".join(repr(text if len(text) <= 60 else f"{text[:57]}...") for text in texts)
+    return f"{shown} and {len(values) - most:,} more" if len(values) > most else shown or "none"
