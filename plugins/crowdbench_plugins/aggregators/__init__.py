@@ -4,6 +4,7 @@ from crowdbench_plugins.aggregators.bwa import BWA
 from crowdbench_plugins.aggregators.crowd_certain import CrowdCertain, CrowdCertainUnpenalized
 from crowdbench_plugins.aggregators.dawid_skene import DawidSkene
 from crowdbench_plugins.aggregators.ebcc import EBCC
+from crowdbench_plugins.aggregators.fusion import Fusion
 from crowdbench_plugins.aggregators.glad import GLAD
 from crowdbench_plugins.aggregators.gold_majority_vote import GoldMajorityVote
 from crowdbench_plugins.aggregators.ibcc import IBCC
@@ -39,4 +40,5 @@ AGGREGATORS: list[type] = [
     VoteThenTrain,
     CrowdCertain,
     CrowdCertainUnpenalized,
+    Fusion,
 ]
