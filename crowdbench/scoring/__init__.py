@@ -1,0 +1,1 @@
+"""Metrics and ranking statistics, as pure functions."""
