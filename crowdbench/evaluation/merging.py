@@ -1,0 +1,73 @@
+"""Joins results from several folders, and refuses those that cannot be compared."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+import crowdbench
+from crowdbench.errors import InputError
+from crowdbench.evaluation.scores import ORDER, Plots, Scores
+from crowdbench.scoring.ranking import CROWD
+
+PUBLISHED = "published"
+"""Names the leaderboard that ships with crowdbench, wherever a folder is expected."""
+_CELL = ["suite", *CROWD]
+
+
+def read(source: str | Path, report: Callable[[str], None]) -> Scores:
+    """A folder's results. Where it has been reused for other crowds, the latest count."""
+    folder = Path(source)
+    if source == PUBLISHED:
+        package = Path(crowdbench.__file__).parent
+        in_wheel = package / "published"
+        folder = in_wheel if in_wheel.is_dir() else package.parent / "leaderboard"
+    scores = Scores.read(folder, report)
+    runs = _latest(scores.runs, ["suite"], "suite_version")
+    runs = _latest(_latest(runs, ["suite"], "seed"), _CELL, "crowd")
+    if dropped := len(scores.runs) - len(runs):
+        report(f"{dropped} runs in {source} are left out: later ones had another seed or data.")
+    return replace(scores, runs=runs)
+
+
+def _latest(runs: pd.DataFrame, within: list[str], column: str) -> pd.DataFrame:
+    return runs[runs[column] == runs.groupby(within)[column].transform("last")]
+
+
+def merge(sources: Sequence[tuple[str, Scores]], report: Callable[[str], None]) -> Scores:
+    """Where sources hold the same run, the later one counts."""
+    runs = pd.concat([s.runs.assign(source=name) for name, s in sources], ignore_index=True)
+    check_comparable(runs)
+    runs = runs.drop_duplicates(ORDER, keep="last")
+    current = _latest(runs, ["suite", "aggregator"], "code")
+    for name, old in runs.drop(current.index).groupby("aggregator"):
+        report(f"{len(old)} runs of {name} are left out: later ones had other code or options.")
+    plots: Plots = {}
+    for _, scores in sources:
+        for suite, methods in scores.saved_plots.items():
+            plots[suite] = plots.get(suite, {}) | methods
+    return Scores(current.drop(columns="source"), plots)
+
+
+def check_comparable(runs: pd.DataFrame) -> None:
+    """Refuse rows, each with its `source`, whose suite version or crowds differ."""
+    checks = [
+        (["suite"], "suite_version", "different versions of the suite {suite}"),
+        (["suite"], "seed", "different crowds in the suite {suite}, from different seeds"),
+        (
+            _CELL,
+            "crowd",
+            "different crowds for {dataset} under {simulator}: the data, the simulator or "
+            "NumPy's random numbers differ",
+        ),
+    ]
+    for within, column, problem in checks:
+        distinct = runs.drop_duplicates([*within, column])
+        clashes = distinct[distinct.duplicated(within, keep=False)].sort_values(within)
+        if len(clashes):
+            first, second = clashes.iloc[0], clashes.iloc[1]
+            raise InputError(
+                f"Cannot mix {first['source']} ({first[column]}) with {second['source']} "
+                f"({second[column]}). They have {problem.format(**first)}."
+            )

@@ -1,0 +1,77 @@
+"""The two questions asked of a method. This runs beside the method, so it never holds truth."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from crowdbench import running
+from crowdbench.crowd import Array, Crowd
+from crowdbench.interfaces import Aggregator
+
+FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Prediction:
+    probabilities: Array
+    """Labels x items x classes."""
+    confidence: Array
+    """Labels x items."""
+    weights: Array | None
+
+
+def annotated(aggregator: Aggregator, crowds: Sequence[Crowd], seed: int) -> Prediction:
+    """Label the items that the workers answered."""
+    results = running.run_each(aggregator, crowds, seed)
+    weights = [r.worker_weights for r in results if r.worker_weights is not None]
+    confidence = [r.probabilities.max(1) if r.confidence is None else r.confidence for r in results]
+    return Prediction(
+        np.stack([result.probabilities for result in results]),
+        np.stack(confidence),
+        np.mean(weights, axis=0) if weights else None,
+    )
+
+
+def unseen(
+    aggregator: Aggregator, crowds: Sequence[Crowd], seed: int, features: Array
+) -> Prediction:
+    """Label each fold from its features alone, having aggregated the others."""
+    classes = crowds[0].n_classes
+    probabilities = np.empty((len(crowds), len(features), classes))
+    for fold in range(min(FOLDS, len(features))):
+        held_out = np.arange(len(features)) % FOLDS == fold  # The items come shuffled.
+        training = [_only(crowd, ~held_out) for crowd in crowds]
+        for label, result in enumerate(running.run_each(aggregator, training, seed + fold)):
+            answered = np.unique(training[label].item)
+            predictor = result.predictor or _stand_in(
+                features[~held_out][answered], result.probabilities[answered], seed + fold
+            )
+            probabilities[label, held_out] = running.checked_probabilities(
+                predictor(features[held_out]), int(held_out.sum()), classes
+            )
+    return Prediction(probabilities, probabilities.max(axis=2), None)
+
+
+def _only(crowd: Crowd, kept: Array) -> Crowd:
+    answers = kept[crowd.item]
+    return replace(
+        crowd,
+        item=(np.cumsum(kept) - 1)[crowd.item[answers]],
+        worker=crowd.worker[answers],
+        label=crowd.label[answers],
+        n_items=int(kept.sum()),
+        features=None if crowd.features is None else crowd.features[kept],
+        known=None if crowd.known is None else crowd.known[kept],
+    )
+
+
+def _stand_in(features: Array, probabilities: Array, seed: int) -> Callable[[Array], Array]:
+    """For a method with no predictor: a forest as large as one Crowd-Certain worker's ensemble."""
+    from sklearn.ensemble import RandomForestClassifier
+
+    rng = np.random.default_rng(seed)
+    labels = (probabilities + 1e-9 * rng.random(probabilities.shape)).argmax(axis=1)
+    forest = RandomForestClassifier(40, max_depth=4, random_state=seed % 2**32)
+    forest.fit(features, labels)
+    return lambda new: forest.predict_proba(new) @ np.eye(probabilities.shape[1])[forest.classes_]
