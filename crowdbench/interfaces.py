@@ -25,6 +25,9 @@ class Plugin:
 class Aggregator(Plugin, ABC):
     """Infers each item's class from a crowd. Set `needs` and `uses` as class attributes."""
 
+    note: str = ""
+    """A caveat that is printed under every leaderboard that ranks it."""
+
     @property
     def needs(self) -> Collection[str]:
         """What it cannot run without: `features`, `two-classes`, `known`, `ordinal`."""
