@@ -1,8 +1,12 @@
-"""Turns a table with categories and gaps into the finite matrix that aggregators see."""
+"""Turns a table with categories, text and gaps into the finite matrix that aggregators see."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,6 +17,10 @@ from crowdbench.errors import InputError
 
 MAX_CATEGORIES = 100
 """A column's rarer categories get no indicator, which bounds the matrix's width."""
+MAX_TERMS = 20_000
+TEXT_DIMENSIONS = 64
+
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")  # Chinese and Japanese have no spaces.
 
 
 def _as_numbers(column: pd.Series) -> Array:
@@ -33,18 +41,66 @@ def _plan(column: pd.Series) -> dict[str, Any]:
     return {"categories": categories[1:] if redundant else categories}
 
 
-@dataclass(frozen=True)
-class FeatureEncoder:
-    """One-hot categories; numbers with gaps filled by the median and marked.
+def _terms(text: str) -> list[str]:
+    words = _WORD.findall(text.casefold())
+    return [*words, *map(" ".join, pairwise(words))]
 
-    It never sees a label. `columns` is plain JSON, so a saved model can hold it.
+
+def _tf_idf(column: pd.Series, terms: list[str], idf: Array) -> Any:
+    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.preprocessing import normalize
+
+    counter = CountVectorizer(analyzer=_terms, vocabulary=terms, dtype=np.float64)
+    counts = counter.transform(column.fillna("").tolist())
+    counts.data = (1 + np.log(counts.data)) * idf[counts.indices]
+    return normalize(counts)
+
+
+def _fit_text(column: pd.Series) -> tuple[list[str], Array]:
+    """The terms, and for each its inverse document frequency and then its place on each axis."""
+    from sklearn.utils.extmath import randomized_svd
+
+    seen = Counter(term for text in column.dropna().tolist() for term in set(_terms(text)))
+    repeated = [term for term, count in seen.items() if count > 1] or list(seen) or [""]
+    terms = sorted(repeated, key=lambda term: (-seen[term], term))[:MAX_TERMS]
+    idf = 1 + np.log((1 + len(column)) / (1 + np.array([seen[term] for term in terms])))
+    weights = _tf_idf(column, terms, idf)
+    _, _, axes = randomized_svd(weights, min(TEXT_DIMENSIONS, *weights.shape), random_state=0)
+    return terms, np.column_stack([idf, axes.T]).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureEncoder:
+    """One-hot categories; numbers with gaps filled by the median and marked; text by LSA.
+
+    It never sees a label. It is plain JSON and arrays, so a saved model can hold it.
     """
 
     columns: dict[str, dict[str, Any]]
+    projections: dict[str, Array] = field(default_factory=dict)
+    """For each text column, what `_fit_text` returns for its terms."""
 
     @classmethod
-    def fit(cls, table: pd.DataFrame) -> FeatureEncoder:
-        return cls({str(name): _plan(column) for name, column in table.items()})
+    def fit(cls, table: pd.DataFrame, text: Collection[str] = ()) -> FeatureEncoder:
+        """`text` names the columns that hold running text."""
+        columns, projections = {}, {}
+        for name, column in table.items():
+            if name in text:
+                terms, projections[name] = _fit_text(column)
+                columns[name] = {"terms": terms}
+            else:
+                columns[str(name)] = _plan(column)
+        return cls(columns, projections)
+
+    @property
+    def width(self) -> int:
+        """The number of columns that `transform` returns."""
+        widths = [
+            len(plan["categories"]) if "categories" in plan else 1 + plan["mark_gaps"]
+            for plan in self.columns.values()
+            if "terms" not in plan
+        ]
+        return max(1, sum(widths) + sum(axes.shape[1] - 1 for axes in self.projections.values()))
 
     def transform(self, table: pd.DataFrame) -> Array:
         table = table.rename(columns=str)
@@ -52,6 +108,10 @@ class FeatureEncoder:
             raise InputError(f"The features lack the columns {', '.join(missing[:10])}.")
         encoded: list[Array] = []
         for name, plan in self.columns.items():
+            if "terms" in plan:
+                idf, axes = self.projections[name][:, 0], self.projections[name][:, 1:]
+                encoded.extend((_tf_idf(table[name], plan["terms"], idf) @ axes).T)
+                continue
             if "categories" in plan:
                 text = table[name].astype(str).where(table[name].notna())
                 codes = pd.Index(plan["categories"], dtype=object).get_indexer(text)

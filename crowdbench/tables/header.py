@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from crowdbench.tables.format import ROLES, column_key
 
 LOOK_AHEAD = 40
-_KNOWN = {name for names in ROLES.values() for name in names} | {"hitid", "assignmentworkerid"}
+KNOWN = {name for names in ROLES.values() for name in names} | {"hitid", "assignmentworkerid"}
 
 
 def _filled(row: Sequence[str]) -> list[str]:
@@ -21,7 +21,7 @@ def _names_columns(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
 
 def find_header(top: Sequence[Sequence[str]], named: Collection[str] = ()) -> int:
     """The header's position among the first rows. `named` are columns that the user named."""
-    known = _KNOWN | {column_key(name) for name in named}
+    known = KNOWN | {column_key(name) for name in named}
     rows = [(position, row) for position, row in enumerate(top) if _filled(row)]
     for place, (position, row) in enumerate(rows):
         cells, below = _filled(row), [other for _, other in rows[place + 1 :]]

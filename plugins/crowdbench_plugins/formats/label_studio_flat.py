@@ -1,0 +1,57 @@
+from dataclasses import dataclass
+from typing import Any
+
+import crowdbench as cb
+from crowdbench_plugins.formats._cells import determines, parsed, values
+from crowdbench_plugins.formats._exports import Entry, answers_of
+
+_OWN = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
+
+
+@dataclass(frozen=True)
+class LabelStudioFlat(cb.Format):
+    """Label Studio's JSON-MIN and CSV: a record for each annotation."""
+
+    name = "label-studio-flat"
+
+    def detect(self, source: cb.Source) -> float:
+        own = all(source.columns(name) for name in _OWN[:3])
+        return 0.9 * (own and bool(source.columns("lead_time", "updated_at", "created_at")))
+
+    def read(self, source: cb.Source) -> cb.Answers:
+        table = source.table
+        worker = source.choose(
+            table if source.worker_column else source.columns("annotator"), "worker"
+        )
+        tasks, workers = values(table[source.columns("id")[0]]), values(table[worker])
+        own = {*source.columns(*_OWN), worker}
+        columns = {name: values(table[name]) for name in table if name not in own}
+        # Nothing marks a question: it is what varies within a task or, failing that, what repeats.
+        asked = [name for name, cells in columns.items() if not determines(tasks, cells)]
+        asked = asked or [n for n, cells in columns.items() if not determines(cells, tasks)]
+        asked = asked or list(columns)
+        wanted = source.question or source.label_column
+        if wanted:
+            asked = [name for name in source.columns(wanted) if name in columns] or asked
+        fields = [name for name in columns if name not in asked or len(asked) == len(columns)]
+        entries = [
+            Entry(
+                task,
+                {name: columns[name][row] for name in fields},
+                workers[row],
+                {name: _answer(columns[name][row], source) for name in asked},
+                "with no annotator" if workers[row] is None else None,
+            )
+            for row, task in enumerate(tasks)
+        ]
+        return answers_of(source, entries, "id")
+
+
+def _answer(cell: Any, source: cb.Source) -> Any:
+    if not isinstance(cell, str) or cell.startswith(('{"', '[{"')):
+        cell = parsed(cell, source)
+    if isinstance(cell, list) and len(cell) == 1 and isinstance(cell[0], dict):
+        cell = cell[0]
+    if isinstance(cell, dict) and len(cell) == 1:
+        return next((cell[key] for key in ("choices", "rating", "number") if key in cell), cell)
+    return cell

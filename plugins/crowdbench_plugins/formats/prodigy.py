@@ -1,0 +1,47 @@
+from dataclasses import dataclass
+from typing import Any
+
+import crowdbench as cb
+from crowdbench_plugins.formats._cells import parsed, records
+from crowdbench_plugins.formats._exports import Entry, answers_of, first, worker_of
+
+
+@dataclass(frozen=True)
+class Prodigy(cb.Format):
+    """Prodigy's JSON Lines, from the choice view or the binary one."""
+
+    name = "prodigy"
+
+    def detect(self, source: cb.Source) -> float:
+        own = source.columns("_input_hash", "_task_hash", "_session_id", "_annotator_id")
+        return 0.9 * bool(source.columns("answer") and any(name[0] == "_" for name in own))
+
+    def read(self, source: cb.Source) -> cb.Answers:
+        worker = worker_of(source, "_annotator_id", "_session_id")
+        if not worker:
+            raise cb.InputError(
+                f"{source.name} has no _annotator_id or _session_id, so it does not say who "
+                "answered. Name another field with --worker-column."
+            )
+        entries = []
+        for task in records(source.table):
+            fields = {
+                key: task[key] for key in ("id", "text", "image") if task.get(key) is not None
+            }
+            fields |= parsed(task.get("meta"), source) or {}
+            key = first(task, ["_input_hash", "text", "image", "_task_hash"])
+            answers, why = _answers(task, source)
+            entries.append(Entry(key or str(fields), fields, first(task, worker), answers, why))
+        return answers_of(source, entries, "_input_hash")
+
+
+def _answers(task: dict[str, Any], source: cb.Source) -> tuple[dict[str, Any], str | None]:
+    verdict = task.get("answer")
+    why = "ignored" if verdict == "ignore" else None
+    if task.get("accept") is None and task.get("options") is None:
+        # The binary view asks whether a label fits, so a rejection is an answer.
+        return {str(task.get("label") or "answer"): verdict}, why
+    chosen = parsed(task.get("accept"), source)
+    if verdict == "reject":
+        why = "rejected"
+    return {"accept": chosen}, why or (None if chosen else "with no selection")

@@ -1,0 +1,145 @@
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import crowdbench as cb
+from crowdbench_plugins.formats._cells import MARKS, is_remark, melted, shown, values, word, words
+
+_NO_RATER = re.compile(
+    r"(?<![a-z])(gold|golden|truth|gt|consensus|majority|final|adjudicated|agreed?|agreement|total"
+    r"|mean|average|confidence|time|timestamp|date|text|url|split|batch|status|index)(?![a-z])"
+)
+
+
+@dataclass(frozen=True)
+class Wide(cb.Format):
+    """A sheet with a row for each item and a column for each rater."""
+
+    name = "wide"
+    raters: tuple[str, ...] = ()
+    """The raters' columns, where the guess is wrong."""
+    rows: Literal["items", "workers"] = "items"
+
+    def detect(self, source: cb.Source) -> float:
+        if len(source.table.columns) < 2 or source.table.empty:
+            return 0
+        if not source.columns(role="label"):
+            return 0.2
+        # Beside two raters, a column called `label` is their outcome, and no worker is missing.
+        return 0.2 if len(source.table.columns) > 3 and not source.columns(role="worker") else 0
+
+    def read(self, source: cb.Source) -> cb.Answers:
+        table = source.table
+        cells = {name: [c for c in words(table[name]) if c and c not in MARKS] for name in table}
+        ids = self._id_column(source, cells)
+        others = [name for name in table if name != ids]
+        raters = self._named(source) or _guessed(source, {name: cells[name] for name in others})
+        keys = table.index if ids is None else table[ids]
+        if ids is not None and self.rows == "items":
+            _check_once_each(source, ids, bool(self.raters))
+        kind = "raters" if self.rows == "items" else "items"
+        notes = [f"The {kind} are the columns {shown(raters)}."]
+        if ids is None:
+            notes.append("There is no column of ids, so the rows are numbered from 0.")
+        if unused := [name for name in others if name not in raters]:
+            notes.append(
+                f"Left out the columns {shown(unused)}. "
+                "--input-format wide:raters=A+B names the ones to read."
+            )
+        if gold := source.columns(role="gold"):
+            notes.append(f"To use {gold[0]!r} as gold, pass this table as --gold too.")
+        if {"-1", "0"} <= {cell for name in raters for cell in cells[name]}:
+            notes.append("-1 is a class here, unless you pass --missing=-1.")
+        fields = table[unused] if self.rows == "items" and unused else None
+        found = melted(
+            table, keys, {name: name for name in raters}, fields=fields, notes=notes, missing=MARKS
+        )
+        if self.rows == "items":
+            return found
+        return cb.Answers(found.worker, found.item, found.label, missing=MARKS, notes=found.notes)
+
+    def _named(self, source: cb.Source) -> list[str]:
+        for name in self.raters:
+            if not source.columns(name):
+                raise cb.InputError(
+                    f"{source.name} has no column {name!r}. It has: {shown(source.table, 30)}."
+                )
+        exact = [n if n in source.table else source.columns(n)[0] for n in self.raters]
+        return list(dict.fromkeys(exact))
+
+    def _id_column(self, source: cb.Source, cells: dict[str, list[str]]) -> str | None:
+        role, weaker = ("item", "id") if self.rows == "items" else ("worker", "user")
+        if getattr(source, f"{role}_column"):
+            return source.choose(source.table, role)
+        named = source.columns(role=role) + source.columns(role=weaker)
+        distinct = [name for name in named if len(set(cells[name])) == len(cells[name])]
+        if named and (named[0] not in source.columns("text") or named[0] == next(iter(cells))):
+            return (distinct or named)[0]
+        first, *rest = cells
+        ours = cells[first]
+        theirs = {cell for name in rest for cell in cells[name]}
+        shared = sum(cell in theirs for cell in ours) > len(ours) / 2
+        if first.startswith("Unnamed: ") or not (shared or first in self.raters):
+            return first
+        counts_up = len(set(ours)) == len(ours) > 3 and _stem(first) != _stem(rest[0])
+        return first if counts_up and first not in self.raters else None
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"\d+|(?<=[ _])[a-z]$", "", name.lower())
+
+
+def _guessed(source: cb.Source, cells: dict[str, list[str]]) -> list[str]:
+    """The columns that neither their names nor their contents set apart from the raters'."""
+    outcomes = source.columns(role="gold") + source.columns("label", "answer", "id", "item")
+    names = [
+        name
+        for name in cells
+        if name not in outcomes
+        and not is_remark(name)
+        and not _NO_RATER.search(name.lower())
+        and (cells[name] or any(values(source.table[name])))
+    ]
+    names = [name for name in names if not name.startswith("Unnamed: ")] or names
+    columns_with = Counter(cell for name in names for cell in set(cells[name]))
+    shared = {cell for cell, count in columns_with.items() if count > 1}
+    sure = [n for n in names if 2 * sum(cell in shared for cell in cells[n]) >= len(cells[n])]
+    stems = Counter(_stem(name) for name in names)
+    longest = max(map(len, shared), default=20)
+
+    def answers_apart(name: str) -> bool:
+        """A rater may, by chance or by habit, use classes that nobody else does."""
+        few = len(cells[name]) < 5 and all(
+            len(c) <= longest + 2 and " " not in c for c in cells[name]
+        )
+        return stems[_stem(name)] > 1 or few or len(names) == 1
+
+    raters = [name for name in names if name in sure or answers_apart(name)]
+    if not raters:
+        raise cb.InputError(
+            f"{source.name} has no worker column, and no raters' columns that share their classes. "
+            f"It has: {shown(source.table, 30)}. Name the columns with --item-column, "
+            "--worker-column and --label-column, or with --input-format wide:raters=A+B."
+        )
+    return raters
+
+
+def _check_once_each(source: cb.Source, ids: str, declared: bool) -> None:
+    """Ids that keep repeating are the sign of a long table whose columns were not recognised."""
+    column: Any = source.table[ids]
+    given = [cell for cell in words(column) if cell]
+    if declared or len(set(given)) > 0.8 * len(given):
+        return
+    headless = word(ids) in given or any(word(n) in words(source.table[n]) for n in source.table)
+    advice = (
+        "It seems to have no header: add the line item,worker,label, or use --input-format ceka "
+        "if the order is worker, item, label."
+        if headless
+        else "If it has a row for each answer, name its columns with --item-column, "
+        "--worker-column and --label-column."
+    )
+    raise cb.InputError(
+        f"{source.name} has no worker column, and {ids!r} repeats, so it is no sheet with a row "
+        f"for each item. It has: {shown(source.table, 30)}. {advice}"
+    )

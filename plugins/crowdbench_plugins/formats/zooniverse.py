@@ -1,0 +1,72 @@
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import crowdbench as cb
+from crowdbench_plugins.formats._cells import parsed, records, shown, word
+from crowdbench_plugins.formats._exports import Entry, answers_of, first, worker_of
+
+
+@dataclass(frozen=True)
+class Zooniverse(cb.Format):
+    """Zooniverse's classifications, of one workflow."""
+
+    name = "zooniverse"
+    workflow: str = ""
+    """Its id or name. Each workflow has its own T0, so by default only the largest is read."""
+
+    def detect(self, source: cb.Source) -> float:
+        return 0.9 * bool(source.columns("subject_ids") and source.columns("annotations"))
+
+    def read(self, source: cb.Source) -> cb.Answers:
+        rows = list(records(source.table))
+        workflow, notes = self._workflow(rows, source)
+        worker = worker_of(source, "user_name")  # Anonymous volunteers have no user_id.
+        entries = []
+        for row in rows:
+            subject = row["subject_ids"]
+            if _workflow_of(row) != workflow:
+                continue
+            about = (parsed(row.get("subject_data"), source) or {}).get(word(subject)) or {}
+            fields = {key: value for key, value in about.items() if key != "retired"}
+            answers = dict(_answers(parsed(row["annotations"], source) or []))
+            entries.append(Entry(subject, fields, first(row, worker), answers))
+        return answers_of(source, entries, "subject_ids", notes)
+
+    def _workflow(self, rows: list[dict[str, Any]], source: cb.Source) -> tuple[str, list[str]]:
+        sizes = Counter(map(_workflow_of, rows))
+        names = {_workflow_of(row): str(row.get("workflow_name") or "") for row in rows}
+        titles = {key: f"{key} {name}".strip() for key, name in sorted(names.items())}
+        wanted = [
+            k for k in titles if not self.workflow or word(self.workflow) in (k, word(names[k]))
+        ]
+        if not wanted and self.workflow:
+            raise cb.InputError(
+                f"{source.name} has no workflow {self.workflow!r}. It has: {shown(titles.values())}."
+            )
+        chosen = max(wanted, key=sizes.__getitem__, default="")
+        if len(sizes) < 2:
+            return chosen, []
+        others = [title for key, title in titles.items() if key != chosen]
+        return chosen, [
+            f"Read the workflow {titles[chosen]!r}{'' if self.workflow else ', the largest'}. "
+            f"Left out: {len(rows) - sizes[chosen]:,} in other workflows ({shown(others)}); "
+            "--input-format zooniverse:workflow=ID picks one."
+        ]
+
+
+def _workflow_of(row: dict[str, Any]) -> str:
+    return word(row.get("workflow_id") or row.get("workflow_name"))
+
+
+def _answers(annotations: list[dict[str, Any]]) -> Iterator[tuple[str, Any]]:
+    for annotation in annotations:
+        value = annotation.get("value")
+        parts = value if isinstance(value, list) and value else [None]
+        if all(isinstance(part, dict) and "task" in part for part in parts):  # A combo task.
+            yield from _answers(parts)
+        elif all(isinstance(part, dict) and "choice" in part for part in parts):  # A survey.
+            yield annotation["task"], [part["choice"] for part in parts]
+        elif "task" in annotation:
+            yield annotation["task"], value
