@@ -1,6 +1,6 @@
 """Runs one aggregator on one crowd: what it may see, and whether its output is valid."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -96,3 +96,14 @@ def run(aggregator: Aggregator, crowd: Crowd, rng: np.random.Generator) -> Aggre
 def run_each(aggregator: Aggregator, crowds: Sequence[Crowd], seed: int) -> list[Aggregation]:
     """Lift an aggregator to multi-label data, which is one two-class crowd for each label."""
     return [run(aggregator, c, np.random.default_rng([seed, k])) for k, c in enumerate(crowds)]
+
+
+def stand_in(features: Array, probabilities: Array, seed: int) -> Callable[[Array], Array]:
+    """For a method with no predictor: a forest as large as one Crowd-Certain worker's ensemble."""
+    from sklearn.ensemble import RandomForestClassifier
+
+    rng = np.random.default_rng(seed)
+    labels = (probabilities + 1e-9 * rng.random(probabilities.shape)).argmax(axis=1)
+    forest = RandomForestClassifier(40, max_depth=4, random_state=seed % 2**32)
+    forest.fit(features, labels)
+    return lambda new: forest.predict_proba(new) @ np.eye(probabilities.shape[1])[forest.classes_]

@@ -1,6 +1,6 @@
 """The two questions asked of a method. This runs beside the method, so it never holds truth."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -44,7 +44,7 @@ def unseen(
         training = [_only(crowd, ~held_out) for crowd in crowds]
         for label, result in enumerate(running.run_each(aggregator, training, seed + fold)):
             answered = np.unique(training[label].item)
-            predictor = result.predictor or _stand_in(
+            predictor = result.predictor or running.stand_in(
                 features[~held_out][answered], result.probabilities[answered], seed + fold
             )
             probabilities[label, held_out] = running.checked_probabilities(
@@ -64,14 +64,3 @@ def _only(crowd: Crowd, kept: Array) -> Crowd:
         features=None if crowd.features is None else crowd.features[kept],
         known=None if crowd.known is None else crowd.known[kept],
     )
-
-
-def _stand_in(features: Array, probabilities: Array, seed: int) -> Callable[[Array], Array]:
-    """For a method with no predictor: a forest as large as one Crowd-Certain worker's ensemble."""
-    from sklearn.ensemble import RandomForestClassifier
-
-    rng = np.random.default_rng(seed)
-    labels = (probabilities + 1e-9 * rng.random(probabilities.shape)).argmax(axis=1)
-    forest = RandomForestClassifier(40, max_depth=4, random_state=seed % 2**32)
-    forest.fit(features, labels)
-    return lambda new: forest.predict_proba(new) @ np.eye(probabilities.shape[1])[forest.classes_]
