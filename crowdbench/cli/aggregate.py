@@ -1,5 +1,7 @@
 """`crowdbench aggregate`"""
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +9,7 @@ import typer
 
 from crowdbench.cli import reading
 from crowdbench.cli.common import Plugins, note, plugins_loaded
+from crowdbench.errors import InputError
 
 Output = Annotated[
     Path | None,
@@ -57,16 +60,16 @@ def command(
 ) -> None:
     """Turn your annotations into one label for each item."""
     from crowdbench.labelling import job, writing
-    from crowdbench.labelling.report import report_files
+    from crowdbench.labelling.fitting import method_for
     from crowdbench.tables.loading import load
     from crowdbench.tables.options import Reading
 
     writing.check_targets(
-        [output, save_model, *(report_files(report) if report else ())],
+        [output, save_model, *(writing.report_files(report) if report else ())],
         inputs=[file, gold, features, *(plugin or ())],
     )
-    if save_model and features is None:
-        raise job.no_model_without_features()
+    if save_model and features is None and text_column is None:
+        raise InputError(job.MODEL_NEEDS_FEATURES)
     options = Reading(
         input_format=input_format,
         question=question,
@@ -81,21 +84,19 @@ def command(
         duplicates=duplicates,
         encoding=encoding,
     )
-    with plugins_loaded(plugin):
-        method = job.method_for(aggregator)
+    # A plugin that prints must not spoil the results.
+    with plugins_loaded(plugin), redirect_stdout(sys.stderr):
+        method = method_for(aggregator)
         data = load(file, gold=gold, features=features, reading=options)
         for line in data.notes:
             note(line)
         result = job.Labelling(data, method, seed)
         for line in result.notes[len(data.notes) :]:
             note(line)
-        # The files come first, since a reader such as `head` may close standard output early.
-        if output:
-            writing.write_table(result.labels, output)
         if save_model:
             result.save_model(save_model)
             note(f"Saved the model as {save_model}.")
         if report:
             note(f"Wrote the report: {result.write_report(report)}")
-        if not output:
-            writing.write_table(result.labels, None)
+    # Last, since a reader such as `head` may close standard output early.
+    writing.write_table(result.labels, output)

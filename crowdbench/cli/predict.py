@@ -1,5 +1,7 @@
 """`crowdbench predict`"""
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -24,12 +26,10 @@ def command(
 ) -> None:
     """Label new items from their features, with a saved model."""
     from crowdbench.labelling import job, writing
-    from crowdbench.tables.options import Reading
 
     writing.check_targets([output], inputs=[model, features, *(plugin or ())])
-    with plugins_loaded(plugin):
-        options = Reading(item_column=item_column, encoding=encoding)
-        labels, notes = job.predicted(model, features, options)
-    for line in notes:
+    with plugins_loaded(plugin), redirect_stdout(sys.stderr):
+        labels = job.predict(model, features, item_column=item_column, encoding=encoding)
+    for line in labels.attrs.pop("notes"):
         note(line)
     writing.write_table(labels, output)

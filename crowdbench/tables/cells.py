@@ -25,7 +25,7 @@ def text(value: Any) -> str:
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
     if isinstance(value, float | np.floating):
-        whole = float(value).is_integer() and abs(value) < 2**53
+        whole = float(value).is_integer() and abs(float(value)) < 2**53
         return "" if np.isnan(value) else str(int(value)) if whole else str(value)
     if isinstance(value, SEQUENCES):
         parts = [text(part) for part in value]

@@ -47,8 +47,8 @@ def _one_row_each(item: Coded, table: pd.DataFrame, sheet: Sheet) -> FeatureTabl
         rows = distinct.index.to_numpy()
         if len(twice := distinct["item"][distinct["item"].duplicated()].unique()):
             raise InputError(
-                f"{sheet.name} gives different features to the item {listed(item.values[twice], 3)}."
-                " It needs a column of item ids, and one row for each."
+                f"{sheet.name} gives different features to {listed(item.values[twice], 3)}. "
+                "It needs a column of item ids, and one row for each."
             )
     ordered = table.iloc[rows[np.argsort(item.codes[rows])]].reset_index(drop=True)
     return FeatureTable(item.values, ordered, sheet.name, sheet.separator)
@@ -96,7 +96,7 @@ def _of_column(wanted: str, fields: Any, item: Coded, name: str) -> FeatureTable
 def read_features(
     given: Any, item: Coded, fields: Any, name: str, reading: Reading, notes: list[str]
 ) -> FeatureTable:
-    """The features of a file, a DataFrame or an array, or of a column among the answers' `fields`."""
+    """The features of a file, a DataFrame or an array, or of one of the answers' `fields`."""
     if isinstance(given, str) and given != "-" and not os.path.exists(file_and_tab(given)[0]):
         return _of_column(given, fields, item, name)
     sheet = _with_rows(with_header(open_sheet(given, "features", reading), item.values, notes))

@@ -37,10 +37,19 @@ class Annotations:
     gold: Array | None
     """As `Data.truth`: a class for each item, or items x labels of 0 and 1; -1 if unknown."""
     encoder: FeatureEncoder | None
+    has_features: Array | None
+    """Whether each item's features were given, and not filled in."""
     notes: list[str]
     """What was read, and what was left out."""
     name: str
     inputs: tuple[Any, ...]
+
+    @property
+    def truths(self) -> list[Array | None]:
+        """`gold`, as a class or -1 for each item of each crowd."""
+        if self.gold is None:
+            return [None] * len(self.crowds)
+        return list(self.gold.reshape(len(self.gold), -1).T)
 
 
 def load(
@@ -63,12 +72,12 @@ def load(
     if kept.multi_label and reading.ordinal:
         raise InputError(f"{name} has several labels in one answer, so --ordinal does not apply.")
     counts = kept.label_counts()
-    items, moved, encoder, matrix = kept.item.values, None, None, None
+    items, moved, encoder, matrix, has_features = kept.item.values, None, None, None, None
     if features is not None:
         table = read_features(features, kept.every_item, found.fields, name, reading, notes)
         places = checked_positions(table.ids, items, table.name)
         encoder, encoded = fit_features(table, reading, notes)
-        items, moved, matrix = _joined(items, table.ids, places, encoded, notes)
+        items, moved, matrix, has_features = _joined(items, table.ids, places, encoded, notes)
 
     truths: Gold = {}
     if found.gold is not None:
@@ -96,6 +105,7 @@ def load(
         kept.multi_label,
         coded_gold(truths, len(items), classes.codes, kept.multi_label) if truths else None,
         encoder,
+        has_features,
         [summary, *read_notes, *notes, *doubts(classes, reading)],
         name,
         paths,
@@ -177,8 +187,8 @@ def _gold_within(
 
 def _joined(
     items: pd.Index, ids: pd.Index, places: Array, encoded: Array, notes: list[str]
-) -> tuple[pd.Index, Array, Array]:
-    """The items with those that have only features; the old ones' new codes; the features."""
+) -> tuple[pd.Index, Array, Array, Array]:
+    """All items; the new codes of those in the answers; the features; which rows were given."""
     extra = places < 0
     places = np.where(extra, len(items) + np.cumsum(extra) - 1, places)
     every = items
@@ -190,13 +200,15 @@ def _joined(
     new = ranks(order)
     matrix = np.empty((len(every), encoded.shape[1]), np.float32)
     matrix[new[places]] = encoded
-    if len(without := np.setdiff1d(np.arange(len(items)), places)):
+    given = np.zeros(len(every), bool)
+    given[new[places]] = True
+    if len(without := np.flatnonzero(~given[new[: len(items)]])):
         matrix[new[without]] = encoded.mean(axis=0, dtype=float)
         notes.append(
             f"Warning: no features for {counted(len(without), 'item')} "
             f"({listed(items[without], 3)}); the average of the others stands in."
         )
-    return every[order], new[: len(items)], matrix
+    return every[order], new[: len(items)], matrix, given
 
 
 def _crowds(
@@ -226,7 +238,7 @@ def _crowds(
         holds[codes, cell] = True
     crowds = []
     for cells in holds[:-1]:
-        label = np.bincount(answer, cells[kept.cell], len(item)) > 0
-        crowds.append(Crowd(item, worker, label, n_items, n_workers, 2, features))
+        ticked = np.bincount(answer, cells[kept.cell], len(item)) > 0
+        crowds.append(Crowd(item, worker, ticked, n_items, n_workers, 2, features))
         features = crowds[-1].features  # Sealed, so the next crowd shares it.
     return tuple(crowds)

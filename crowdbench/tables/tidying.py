@@ -144,6 +144,6 @@ def _listed(item: Coded, shown: Array) -> Coded:
 def _repeats_note(count: int, by: Coded, keep: str) -> str:
     counts = "All of them count" if keep == "all" else f"The {keep} answer counts"
     return (
-        f"{counted(count, 'repeat')} of an item by the same worker ({listed(sorted(by.texts), 3)}). "
+        f"{counted(count, 'repeat')} of an item by one worker ({listed(sorted(by.texts), 3)}). "
         f"{counts}; --duplicates takes first, last or all."
     )

@@ -104,7 +104,7 @@ def _numbers(names: Any) -> set[int]:
 
 def _at(named: Named, place: int, shared: bool = True) -> Named:
     """What belongs to one of a HIT's items. Columns sort as text, so they pair by number."""
-    mine = {}
+    mine: Named = {}
     for name, cell in named.items():
         if not (match := _NUMBERED.fullmatch(name)):
             mine |= {name: cell} if shared else {}

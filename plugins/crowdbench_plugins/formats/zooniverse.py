@@ -43,7 +43,8 @@ class Zooniverse(cb.Format):
         ]
         if not wanted and self.workflow:
             raise cb.InputError(
-                f"{source.name} has no workflow {self.workflow!r}. It has: {shown(titles.values())}."
+                f"{source.name} has no workflow {self.workflow!r}. "
+                f"It has: {shown(titles.values())}."
             )
         chosen = max(wanted, key=sizes.__getitem__, default="")
         if len(sizes) < 2:
@@ -63,7 +64,7 @@ def _workflow_of(row: dict[str, Any]) -> str:
 def _answers(annotations: list[dict[str, Any]]) -> Iterator[tuple[str, Any]]:
     for annotation in annotations:
         value = annotation.get("value")
-        parts = value if isinstance(value, list) and value else [None]
+        parts: list[Any] = value if isinstance(value, list) and value else [None]
         if all(isinstance(part, dict) and "task" in part for part in parts):  # A combo task.
             yield from _answers(parts)
         elif all(isinstance(part, dict) and "choice" in part for part in parts):  # A survey.

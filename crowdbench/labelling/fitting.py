@@ -1,0 +1,90 @@
+"""Runs the chosen method on a user's crowds, and predicts items that nobody answered."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from crowdbench import registry, running
+from crowdbench.crowd import Aggregation, Array, Crowd
+from crowdbench.errors import InputError, Unsupported
+from crowdbench.interfaces import Aggregator
+
+DEFAULT_AGGREGATOR = "fusion"
+Predictor = Callable[[Array], Array]
+
+_FLAGS = {"features": "--features", "known labels": "--gold", "ordinal": "--ordinal"}
+
+
+def method_for(spec: Any) -> Aggregator:
+    """The aggregator that a spec, a class or an instance names; the default for None."""
+    wanted = DEFAULT_AGGREGATOR if spec is None else spec
+    method: Aggregator = registry.current().create("aggregator", wanted)
+    return method
+
+
+def restricted(crowd: Crowd, kept: Array, known: Array | None) -> Crowd:
+    """The crowd with its known labels, and only the `kept` items, which hold every answer."""
+    if kept.all():
+        return crowd if known is None else replace(crowd, known=known)
+    return replace(
+        crowd,
+        item=(np.cumsum(kept) - 1)[crowd.item],
+        n_items=int(kept.sum()),
+        features=None if crowd.features is None else crowd.features[kept],
+        known=None if known is None else known[kept],
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A method and what it learns from: one crowd, or one for each label. It runs on first use."""
+
+    method: Aggregator
+    crowds: Sequence[Crowd]
+    seed: int
+
+    @cached_property
+    def results(self) -> list[Aggregation]:
+        try:
+            return running.run_each(self.method, self.crowds, self.seed)
+        except Unsupported as error:
+            flags = [flag for need, flag in _FLAGS.items() if need in str(error)]
+            advice = f"Pass {flags[0]}, or pick" if flags else "Pick"
+            raise InputError(
+                f"{self.method.name} cannot aggregate this crowd: {error}. "
+                f"{advice} another method with -a."
+            ) from error
+        except running.InvalidOutput as error:
+            raise InputError(f"{self.method.name} gave an invalid result: {error}.") from error
+
+    @cached_property
+    def predictors(self) -> list[Predictor]:
+        """The method's own, or a forest that is trained on its labels."""
+        return [
+            result.predictor or self._stand_in(crowd, result.probabilities)
+            for crowd, result in zip(self.crowds, self.results, strict=True)
+        ]
+
+    def _stand_in(self, crowd: Crowd, probabilities: Array) -> Predictor:
+        assert crowd.features is not None
+        if crowd.known is not None:
+            truth = np.eye(crowd.n_classes)[crowd.known]
+            probabilities = np.where(crowd.known[:, None] >= 0, truth, probabilities)
+        return running.stand_in(crowd.features, probabilities, self.seed)
+
+    def predict(self, features: Array) -> list[Array]:
+        """For each crowd, items x classes."""
+        try:
+            return predict_each(self.predictors, features, self.crowds[0].n_classes)
+        except running.InvalidOutput as error:
+            raise InputError(f"{self.method.name} gave an invalid prediction: {error}.") from error
+
+
+def predict_each(predictors: Sequence[Predictor], features: Array, n_classes: int) -> list[Array]:
+    return [
+        running.checked_probabilities(predictor(features), len(features), n_classes)
+        for predictor in predictors
+    ]

@@ -1,0 +1,83 @@
+"""Probabilities -> the table of labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from crowdbench.crowd import Array
+from crowdbench.tables.cells import text
+
+TIE = 1e-9
+"""Probabilities this close are equal."""
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """What one crowd's probabilities (items x classes; NaN for no label) decide."""
+
+    probabilities: Array
+    code: Array
+    """The first of the most probable classes, or -1."""
+    confidence: Array
+    tie: Array
+
+    @classmethod
+    def of(cls, probabilities: Array, confidence: Array | None = None) -> "Decision":
+        """`confidence` is the method's own, and NaN where it has none."""
+        rows = np.arange(len(probabilities))
+        best = probabilities[rows, probabilities.argmax(axis=1)]
+        leading = probabilities >= (best - TIE)[:, None]
+        code = np.where(np.isnan(best), -1, leading.argmax(axis=1))
+        leading[rows, code] = False
+        if confidence is not None:
+            best = np.where(np.isnan(confidence), best, confidence)
+        return cls(probabilities, code, best, leading[rows, leading.argmax(axis=1)])
+
+
+def _one_each(classes: Sequence[Any], codes: Array) -> Any:
+    values = pd.Index(classes)
+    if codes.min(initial=0) >= 0:
+        return values.array.take(codes)
+    # A gap must not turn whole numbers or booleans into floats.
+    return pd.array(list(classes)).take(codes, allow_fill=True)
+
+
+def _several_each(classes: Sequence[Any], codes: Array) -> pd.Series:
+    sets = [
+        None if row[0] < 0 else [value for value, code in zip(classes, row, strict=True) if code]
+        for row in codes.tolist()
+    ]
+    return pd.Series(sets, dtype=object)
+
+
+def label_table(
+    items: pd.Index,
+    classes: Sequence[Any],
+    multi_label: bool,
+    decisions: Sequence[Decision],
+    answers: Array,
+    is_gold: Array | None = None,
+) -> pd.DataFrame:
+    """A row for each item. A set of labels is as sure as all of its yes/no decisions together."""
+    if multi_label:
+        label = _several_each(classes, np.column_stack([d.code for d in decisions]))
+        confidence = np.prod([d.confidence for d in decisions], axis=0)
+        tie = np.any([d.tie for d in decisions], axis=0)
+        probabilities = [d.probabilities[:, 1] for d in decisions]
+    else:
+        (only,) = decisions
+        label, confidence, tie = _one_each(classes, only.code), only.confidence, only.tie
+        probabilities = list(only.probabilities.T)
+    columns = {
+        "item": items.array,
+        "label": label,
+        "confidence": confidence,
+        "n_answers": answers,
+        "tie": tie,
+        **({} if is_gold is None else {"is_gold": is_gold}),
+        **{f"p_{text(value)}": p for value, p in zip(classes, probabilities, strict=True)},
+    }
+    return pd.DataFrame(columns)

@@ -1,0 +1,102 @@
+"""What a user should know about a crowd before trusting its labels."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from crowdbench.crowd import Array, Crowd
+from crowdbench.labelling.labels import Decision
+from crowdbench.tables.loading import Annotations
+from crowdbench.tables.wording import counted, listed
+
+IDENTICAL_ANSWERS = 12
+"""Fewer identical answers than this are no surprise."""
+
+
+def components(first: Array, second: Array, size: int) -> Array:
+    """A number for each of `size` nodes, shared by those that the edges connect."""
+    ends = first.astype(np.int32), second.astype(np.int32)
+    graph = coo_array((np.ones(len(first), bool), ends), shape=(size, size))
+    return connected_components(graph, directed=False)[1]
+
+
+def _comparability(data: Annotations) -> Iterator[str]:
+    crowd = data.crowds[0]
+    beside = crowd.item[1:] == crowd.item[:-1]
+    group = components(crowd.worker[1:][beside], crowd.worker[:-1][beside], crowd.n_workers)
+    sizes = np.bincount(group)
+    alone = np.flatnonzero(sizes[group] == 1)
+    if crowd.n_workers == 1:
+        yield "There is only one worker, so workers cannot be compared."
+    elif len(alone) == crowd.n_workers:
+        yield "No two workers share an item, so workers cannot be compared."
+    elif len(alone):
+        yield (
+            f"{counted(len(alone), 'worker')} cannot be compared with others, as nobody shares "
+            f"their items: {listed(data.workers[alone], 3)}."
+        )
+    elif crowd.n_workers == 2:
+        yield "Two workers cannot be compared: where they differ, no third says who is right."
+    if (groups := np.count_nonzero(sizes > 1)) > 1:
+        yield (
+            f"The workers form {groups:,} groups that share no item, "
+            "so workers cannot be compared across groups."
+        )
+
+
+def _identical(data: Annotations) -> Iterator[str]:
+    """Workers with the same answers to the same items, found by a random sum of each one's."""
+    first, rng = data.crowds[0], np.random.default_rng(0)
+    sums, contested = np.zeros(first.n_workers), np.zeros(first.n_items, bool)
+    for crowd in data.crowds:
+        salt = rng.random(crowd.n_items)[crowd.item]
+        salt *= rng.random(crowd.n_classes)[crowd.label]
+        sums += np.bincount(crowd.worker, salt, crowd.n_workers)
+        differs = (crowd.item[1:] == crowd.item[:-1]) & (crowd.label[1:] != crowd.label[:-1])
+        contested[crowd.item[1:][differs]] = True
+    answers = np.bincount(first.worker)
+    # Where nobody ever disagrees with them, the task is just easy.
+    disputed = np.bincount(first.worker[contested[first.item]], minlength=first.n_workers) > 0
+    workers = np.flatnonzero((answers >= IDENTICAL_ANSWERS) & disputed)
+    _, leaders, group, sizes = np.unique(sums[workers], True, True, True)
+    repeated = [k for k in np.lexsort((leaders, -sizes)) if sizes[k] > 1]
+    for k in repeated[:3]:
+        same = workers[group == k]
+        yield (
+            f"Warning: {len(same):,} workers are identical on all {answers[same[0]]:,} of their "
+            f"answers: {listed(data.workers[same])}. If they are copies, keep only one."
+        )
+    if len(repeated) > 3:
+        yield f"Warning: identical workers form {counted(len(repeated) - 3, 'more group')}."
+
+
+def _losers(data: Annotations, decisions: Sequence[Decision]) -> Iterator[str]:
+    def loses(crowd: Crowd, decision: Decision) -> Array:
+        won = np.bincount(decision.code[decision.code >= 0], minlength=crowd.n_classes) > 0
+        tied = decision.probabilities[decision.tie]
+        won |= np.isclose(tied, tied.max(axis=1, keepdims=True)).any(axis=0)
+        return (np.bincount(crowd.label, minlength=crowd.n_classes) > 0) & ~won
+
+    lost = [loses(*pair) for pair in zip(data.crowds, decisions, strict=True)]
+    never = [each[1] for each in lost] if data.multi_label else lost[0]
+    if names := [value for value, loser in zip(data.classes, never, strict=True) if loser]:
+        verb = "was chosen but never wins" if len(names) == 1 else "were chosen but never win"
+        yield f"{listed(names)} {verb}."
+
+
+def remarks(data: Annotations, decisions: Sequence[Decision]) -> Iterator[str]:
+    if len(data.classes) == 1 and not data.multi_label:
+        yield "There is only one class, so every label is the same and workers cannot be compared."
+    yield from _comparability(data)
+    yield from _identical(data)
+    yield from _losers(data, decisions)
+    if len(tied := np.flatnonzero(np.any([d.tie for d in decisions], axis=0))):
+        choice = "a tied label is left out" if data.multi_label else "the first tied class is given"
+        yield f"A tie on {counted(len(tied), 'item')} ({listed(data.items[tied], 3)}); {choice}."
+    if len(unlabelled := np.flatnonzero(decisions[0].code < 0)):
+        yield (
+            f"No label for {counted(len(unlabelled), 'item')} with no answers: "
+            f"{listed(data.items[unlabelled], 3)}."
+        )
