@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from crowdbench.benchmarking import evaluate, leaderboard
     from crowdbench.crowd import Aggregation, Crowd
     from crowdbench.errors import InputError, Unsupported
     from crowdbench.hookspecs import hookimpl
     from crowdbench.interfaces import Aggregator, Classifier, Data, Dataset, Simulation, Simulator
     from crowdbench.labelling.job import Labelling, aggregate, predict
     from crowdbench.registry import get_classifier
+    from crowdbench.results import Results
     from crowdbench.sharing import shared
     from crowdbench.tables.format import Answers, Format, Source
 
@@ -30,13 +32,16 @@ _HOMES = {
     "Format": "tables.format",
     "InputError": "errors",
     "Labelling": "labelling.job",
+    "Results": "results",
     "Simulation": "interfaces",
     "Simulator": "interfaces",
     "Source": "tables.format",
     "Unsupported": "errors",
     "aggregate": "labelling.job",
+    "evaluate": "benchmarking",
     "get_classifier": "registry",
     "hookimpl": "hookspecs",
+    "leaderboard": "benchmarking",
     "predict": "labelling.job",
     "shared": "sharing",
 }
@@ -52,13 +57,16 @@ __all__ = [
     "Format",
     "InputError",
     "Labelling",
+    "Results",
     "Simulation",
     "Simulator",
     "Source",
     "Unsupported",
     "aggregate",
+    "evaluate",
     "get_classifier",
     "hookimpl",
+    "leaderboard",
     "predict",
     "shared",
 ]

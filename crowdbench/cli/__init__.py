@@ -7,7 +7,17 @@ from typing import Annotated
 import typer
 
 import crowdbench
-from crowdbench.cli import aggregate, listing, predict
+from crowdbench.cli import (
+    aggregate,
+    check,
+    evaluate,
+    fetch,
+    leaderboard,
+    listing,
+    new_plugin,
+    predict,
+    simulate,
+)
 from crowdbench.cli.common import note
 from crowdbench.errors import InputError
 
@@ -18,9 +28,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command("evaluate")(evaluate.command)
+app.command("leaderboard")(leaderboard.command)
 app.command("aggregate")(aggregate.command)
 app.command("predict")(predict.command)
+app.command("simulate")(simulate.command)
+app.command("fetch")(fetch.command)
 app.command("list")(listing.command)
+app.command("check")(check.command)
+app.command("new-plugin")(new_plugin.command)
 
 
 def _show_version(asked: bool) -> None:

@@ -9,6 +9,7 @@ import pandas as pd
 import crowdbench
 from crowdbench.errors import InputError
 from crowdbench.evaluation.scores import ORDER, Plots, Scores
+from crowdbench.evaluation.suites import CUSTOM, Suite
 from crowdbench.scoring.ranking import CROWD
 
 PUBLISHED = "published"
@@ -38,7 +39,7 @@ def _latest(runs: pd.DataFrame, within: list[str], column: str) -> pd.DataFrame:
 def merge(sources: Sequence[tuple[str, Scores]], report: Callable[[str], None]) -> Scores:
     """Where sources hold the same run, the later one counts."""
     runs = pd.concat([s.runs.assign(source=name) for name, s in sources], ignore_index=True)
-    check_comparable(runs)
+    _check_comparable(runs)
     runs = runs.drop_duplicates(ORDER, keep="last")
     current = _latest(runs, ["suite", "aggregator"], "code")
     for name, old in runs.drop(current.index).groupby("aggregator"):
@@ -50,7 +51,30 @@ def merge(sources: Sequence[tuple[str, Scores]], report: Callable[[str], None]) 
     return Scores(current.drop(columns="source"), plots)
 
 
-def check_comparable(runs: pd.DataFrame) -> None:
+def comparable(source: str | Path, suite: Suite, report: Callable[[str], None]) -> Scores:
+    """A source's results for a suite that is about to run; refused now if they cannot match."""
+    scores = read(source, report)
+    runs = scores.runs[scores.runs["suite"] == suite.name]
+    if runs.empty:
+        cause = " Your options take it beyond its file." if suite.name == CUSTOM else ""
+        held = ", ".join(sorted(scores.runs["suite"].unique())) or "none"
+        raise InputError(f"{source} has no suite {suite.name!r}; it has {held}.{cause}")
+    planned = runs[:1].assign(source="this run", suite_version=suite.version, seed=suite.seed)
+    _check_comparable(pd.concat([runs.assign(source=str(source)), planned]))
+    return replace(scores, runs=runs)
+
+
+def beside(new: Scores, earlier: Scores, source: str, report: Callable[[str], None]) -> Scores:
+    """New runs with the earlier runs on the same crowds."""
+    same_crowds = earlier.runs.merge(new.runs[[*_CELL, "planned"]].drop_duplicates(), on=_CELL)
+    kept = same_crowds.rename(columns={"planned_y": "planned"})[earlier.runs.columns]
+    if len(kept) < len(earlier.runs):  # The saved plots pool crowds that are not ranked here.
+        earlier = replace(earlier, saved_plots={})
+    report(f"The other methods' scores and times come from {source}.")
+    return merge([(source, replace(earlier, runs=kept)), ("this run", new)], report)
+
+
+def _check_comparable(runs: pd.DataFrame) -> None:
     """Refuse rows, each with its `source`, whose suite version or crowds differ."""
     checks = [
         (["suite"], "suite_version", "different versions of the suite {suite}"),

@@ -1,7 +1,8 @@
 """Resolves a suite's names into the methods and the crowds to run."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -70,20 +71,28 @@ def methods_for(wanted: Iterable[Any]) -> list[Method]:
         running.declared(instance)
         sent = given if isinstance(given, str) else instance
         methods.append(Method(label, sent, instance, code_version(instance)))
+    if not methods:
+        raise InputError("There is no aggregator to run. Name one with -a, or add a --plugin.")
     return methods
 
 
-def default_aggregators(suite: Suite) -> list[str]:
-    """The suite's, or else all built-in ones; and every outsider's. None that needs an option."""
-    names = list(suite.aggregators)
+def _ready(builtin: bool) -> Iterator[str]:
+    """The aggregators that need no option."""
     for name, entry in registry.current().usable("aggregator").items():
-        if not (entry.builtin and suite.aggregators) and name not in names:
-            try:
+        if entry.builtin == builtin:
+            with suppress(InputError):
                 running.declared(specs.configure(entry.plugin, {}))
-            except InputError:
-                continue
-            names.append(name)
-    return names
+                yield name
+
+
+def newcomers() -> list[str]:
+    """The aggregators of loose files and of other packages."""
+    return list(_ready(builtin=False))
+
+
+def default_aggregators(suite: Suite) -> list[str]:
+    """The suite's, or else all built-in ones; and every newcomer."""
+    return list(dict.fromkeys([*(suite.aggregators or _ready(builtin=True)), *newcomers()]))
 
 
 def load(dataset: Dataset) -> Data:

@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import astuple, dataclass, field
@@ -48,6 +49,16 @@ class Runner:
         with closing(finished):
             for run, outcome in finished:
                 self._record(run, outcome)
+
+    def summary(self) -> str:
+        statuses = Counter(record["row"]["status"] for record in self.records)
+        counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
+        lines = [f"{len(self.records)} runs: {counts or 'none planned'}."]
+        if self.reused:
+            lines.append(f"{len(self.reused)} were reused from an earlier evaluation.")
+        if set(self.reused) & set(FAILED):
+            lines.append("--retry-failed repeats the stored failures.")
+        return " ".join(lines)
 
     def _jobs(self, cell: Cell, methods: list[Method]) -> Iterator[executors.Job]:
         try:

@@ -43,6 +43,16 @@ class Store:
     def __init__(self, folder: Path, report: Callable[[str], None]) -> None:
         self.folder, self._report = folder / "runs", report
 
+    @classmethod
+    def create(cls, folder: Path, report: Callable[[str], None]) -> "Store":
+        """Make the folder at once, so that a bad one is refused before anything runs."""
+        store = cls(folder, report)
+        try:
+            store.folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot keep results in {folder}: {error.strerror}.") from error
+        return store
+
     def path(self, dataset: str, aggregator: str, *rest: Any) -> Path:
         """A run's file. A stale run has the same one, and is replaced."""
         identity = hashlib.sha256(repr((dataset, aggregator, *rest)).encode()).hexdigest()[:16]

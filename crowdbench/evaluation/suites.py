@@ -35,7 +35,11 @@ class Suite:
     def __post_init__(self) -> None:
         if not self.datasets or not self.simulators:
             raise InputError("A suite needs at least one dataset and one simulator.")
-        counts = [("version", self.version, 1), ("repeats", self.repeats, 1), ("seed", self.seed, 0)]
+        counts = [
+            ("version", self.version, 1),
+            ("repeats", self.repeats, 1),
+            ("seed", self.seed, 0),
+        ]
         for key, value, least in [*counts, *(("workers", n, 1) for n in self.workers)]:
             if isinstance(value, bool) or not hasattr(value, "__index__") or value < least:
                 raise InputError(f"{key} takes whole numbers from {least}, not {value!r}.")

@@ -45,7 +45,9 @@ def simulations(cell: Cell) -> list[Simulation]:
     """The cell's crowd for each label, in the dataset's own order."""
     data = cell.data
     if data.crowd is not None:
-        return [Simulation(c) for c in ([data.crowd] if isinstance(data.crowd, Crowd) else data.crowd)]
+        return [
+            Simulation(c) for c in ([data.crowd] if isinstance(data.crowd, Crowd) else data.crowd)
+        ]
     assert cell.simulator is not None
     rng, columns = cell.rng("answers"), data.truth.reshape(len(data.truth), -1).T
     return [cell.simulator.simulate(replace(data, truth=t), cell.workers, rng) for t in columns]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from crowdbench.errors import unknown
 from crowdbench.scoring import statistics
 from crowdbench.scoring.metrics import HIGHER_IS_BETTER
 
@@ -69,8 +68,6 @@ def rank(
     item_scores: pd.DataFrame | None = None,
 ) -> Ranking:
     """Rank one suite. Given items x methods `item_scores`, accuracy is compared over items."""
-    if metric not in HIGHER_IS_BETTER:
-        raise unknown("metric", metric, HIGHER_IS_BETTER)
     table = _overview(runs)
     complete = table.index[table["coverage"] == 1]
     ranked = runs[runs["aggregator"].isin(complete)]

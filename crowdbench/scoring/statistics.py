@@ -45,5 +45,7 @@ def bootstrap_interval(values: Array) -> Array:
         return np.full((2, values.shape[1]), np.nan)
     rng = np.random.RandomState(0)  # Its stream is frozen, so published tables can be rebuilt.
     distinct, counts = np.unique(values, axis=0, return_counts=True)
-    means = [rng.multinomial(len(values), counts / len(values)) @ distinct for _ in range(_RESAMPLES)]
+    means = [
+        rng.multinomial(len(values), counts / len(values)) @ distinct for _ in range(_RESAMPLES)
+    ]
     return np.quantile(np.array(means) / len(values), [LEVEL / 2, 1 - LEVEL / 2], axis=0)

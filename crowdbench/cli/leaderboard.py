@@ -1,0 +1,30 @@
+"""`crowdbench leaderboard`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import crowdbench as cb
+from crowdbench.cli import ranking
+
+
+def command(
+    folders: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[DIR]...", help="Results folders, or `published` (the default)."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write the scores, tables and page here.")
+    ] = None,
+    suite: Annotated[str | None, typer.Option(metavar="NAME", help="Keep this suite only.")] = None,
+    format: ranking.Format = "table",
+    metric: ranking.Metric = "accuracy",
+    reference: ranking.Reference = "majority-vote",
+) -> None:
+    """Merge stored results and rank them."""
+    ranking.check_format(format)
+    results = cb.leaderboard(
+        *folders or (), metric=metric, reference=reference, suite=suite, out=out
+    )
+    ranking.finish(results, format, out)

@@ -1,0 +1,23 @@
+"""`crowdbench new-plugin`"""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def command(
+    name: Annotated[
+        Path, typer.Argument(metavar="NAME", help="The aggregator's name, and the new folder's.")
+    ],
+) -> None:
+    """Start a package with a working aggregator, a test and a workflow."""
+    from crowdbench.scaffold import write_plugin
+
+    module = write_plugin(name)
+    folder = shlex.quote(str(name) if name.is_absolute() else f"./{name}")
+    print(f"Wrote {name}. The method is in {module}. Next:\n")
+    print(f"    pip install -e {folder}")
+    print(f"    crowdbench check {name.name}")
+    print(f"    crowdbench evaluate -a {name.name} --against published")

@@ -1,0 +1,37 @@
+"""The flags and the ending that `evaluate` and `leaderboard` share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from crowdbench.cli.common import note
+
+if TYPE_CHECKING:
+    from crowdbench.results import Results
+
+Format = Annotated[
+    str, typer.Option("--format", metavar="NAME", help="table, markdown, csv, json or latex.")
+]
+Metric = Annotated[
+    str,
+    typer.Option(
+        "--metric", metavar="NAME", help="accuracy, f1, auc, brier, ece, log_loss or risk."
+    ),
+]
+Reference = Annotated[
+    str, typer.Option("--reference", metavar="SPEC", help="The method to test the others against.")
+]
+
+
+def check_format(name: str) -> None:
+    from crowdbench.reports.tables import renderer
+
+    renderer(name)
+
+
+def finish(results: "Results", format: str, out: Path | None) -> None:
+    print(results.render(format), end="", flush=True)
+    if out is not None:
+        note(f"Wrote {out / 'results.csv'} and {out / 'index.html'}.")
+    raise typer.Exit(0 if results.ok else 1)

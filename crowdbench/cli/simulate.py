@@ -1,0 +1,53 @@
+"""`crowdbench simulate`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from crowdbench.cli.common import Plugins, note, plugins_loaded
+from crowdbench.errors import InputError
+
+
+def command(
+    dataset: Annotated[
+        str, Option("-d", "--dataset", metavar="NAME", help="The items to be answered.")
+    ] = "kr-vs-kp",
+    simulator: Annotated[
+        str, Option(metavar="SPEC", help="See `crowdbench list simulators`.")
+    ] = "uniform",
+    workers: Annotated[
+        int | None, Option(metavar="N", help="By default 5, or as many as the skills given.")
+    ] = None,
+    seed: Annotated[int, Option(metavar="N", help="As in `evaluate`, for the same crowd.")] = 0,
+    output: Annotated[
+        Path | None, Option("-o", "--output", metavar="FILE", help="Write the answers here.")
+    ] = None,
+    gold: Annotated[Path | None, Option(metavar="FILE", help="Write the true labels.")] = None,
+    features: Annotated[Path | None, Option(metavar="FILE", help="Write the features.")] = None,
+    plugin: Plugins = None,
+) -> None:
+    """Write a simulated crowd as CSV: item, worker, label."""
+    from crowdbench import files
+    from crowdbench.evaluation import exporting, plan
+    from crowdbench.evaluation.suites import Suite
+
+    paths = {"answers": output, "gold": gold, "features": features}
+    targets = [path.resolve() for path in (*paths.values(), *(plugin or ())) if path]
+    if len(set(targets)) < len(targets):
+        raise InputError("The answers, the gold and the features each need a file of their own.")
+    sizes = () if workers is None else (workers,)
+    suite = Suite("simulate", (dataset,), simulators=(simulator,), workers=sizes, seed=seed)
+    with plugins_loaded(plugin):
+        (cells,) = plan.cells_for(suite, note)
+        if not cells:
+            raise typer.Exit(1)
+        tables = exporting.tables_of(cells[0])
+    if features and "features" not in tables:
+        raise InputError(f"{dataset} has no features.")
+    for name, path in paths.items():
+        if path:
+            files.write_text(path, tables[name].to_csv(index=False, lineterminator="\n"))
+    if not output:
+        print(tables["answers"].to_csv(index=False, lineterminator="\n"), end="")

@@ -1,0 +1,47 @@
+"""A user's own answers and gold, as a suite of one dataset."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from crowdbench import registry, running
+from crowdbench.crowd import Array
+from crowdbench.errors import InputError
+from crowdbench.evaluation import plan
+from crowdbench.evaluation.suites import Suite
+from crowdbench.interfaces import Data, Dataset
+from crowdbench.tables.loading import Annotations
+
+SUITE = "own"
+
+
+class _OwnCrowd(Dataset):
+    def __init__(self, annotations: Annotations) -> None:
+        self.name, self.annotations = annotations.name, annotations
+
+    def load(self) -> Data:
+        crowds, gold = self.annotations.crowds, self.annotations.gold
+        assert gold is not None
+        if self.annotations.multi_label:
+            return Data(gold, crowds[0].features, crowds)
+        return Data(gold.ravel(), crowds[0].features, crowds[0], crowds[0].ordinal)
+
+
+def suite_for(annotations: Annotations) -> Suite:
+    """With every method that can run on the crowd. None takes gold, so all score the same items."""
+    if annotations.gold is None or annotations.gold.max(initial=-1) < 0:
+        raise InputError("To evaluate your own answers, give the true labels of some: --gold FILE.")
+    suite = Suite(SUITE, (_OwnCrowd(annotations),))
+    crowd = replace(annotations.crowds[0], known=None)
+    fitting = [
+        name
+        for name in plan.default_aggregators(suite)
+        if not running.unmet_need(registry.current().create("aggregator", name), crowd)
+    ]
+    return replace(suite, aggregators=tuple(fitting))
+
+
+def item_scores(credits: dict[str, list[Array]]) -> pd.DataFrame:
+    """Items x methods: accuracy, averaged over the repeats."""
+    return pd.DataFrame({name: np.mean(repeats, axis=0) for name, repeats in credits.items()})
