@@ -2,6 +2,7 @@
 
 from crowdbench_plugins.aggregators.bwa import BWA
 from crowdbench_plugins.aggregators.crowd_certain import CrowdCertain, CrowdCertainUnpenalized
+from crowdbench_plugins.aggregators.crowd_kit import CrowdKit
 from crowdbench_plugins.aggregators.dawid_skene import DawidSkene
 from crowdbench_plugins.aggregators.ebcc import EBCC
 from crowdbench_plugins.aggregators.fusion import Fusion
@@ -41,4 +42,5 @@ AGGREGATORS: list[type] = [
     CrowdCertain,
     CrowdCertainUnpenalized,
     Fusion,
+    CrowdKit,
 ]

@@ -1,0 +1,235 @@
+"""What the interface asks of an aggregator, a function for each demand."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from crowdbench import running
+from crowdbench.crowd import Aggregation, Array, Crowd
+from crowdbench.errors import InputError, Unsupported, describe
+from crowdbench.interfaces import Aggregator
+from crowdbench.running import InvalidOutput
+from crowdbench.testing import crowds
+
+
+@dataclass(frozen=True)
+class Outcome:
+    check: str
+    status: str
+    message: str = ""
+
+    def __str__(self) -> str:
+        status = "FAILED" if self.status == "failed" else self.status
+        return f"{status:8}{self.check}{': ' if self.message else ''}{self.message}"
+
+
+class _Failed(Exception):
+    """Says what is wrong, then how to mend it."""
+
+
+class _Skipped(Exception):
+    pass
+
+
+class _Trial:
+    """An aggregator and its results on the ordinary crowds, which most checks start from."""
+
+    def __init__(self, aggregator: Aggregator) -> None:
+        self.aggregator = aggregator
+
+    def attempt(self, crowd: Crowd, seed: int = 0, hide: bool = True) -> object:
+        """What it returns, or what it raises."""
+        try:
+            crowd = running.visible(self.aggregator, crowd) if hide else crowd
+            if reason := running.unmet_need(self.aggregator, crowd):
+                raise Unsupported(reason)
+            return self.aggregator.aggregate(crowd, np.random.default_rng(seed))
+        except (Exception, SystemExit) as error:
+            return error
+
+    @cached_property
+    def attempts(self) -> list[tuple[Crowd, object]]:
+        return [(crowd, self.attempt(crowd)) for crowd in map(crowds.ordinary, (2, 3))]
+
+    def returned(self) -> list[tuple[Crowd, object]]:
+        if found := [pair for pair in self.attempts if not isinstance(pair[1], BaseException)]:
+            return found
+        raise _Skipped("it gave no result on an ordinary crowd")
+
+    def valid(self) -> list[tuple[Crowd, Aggregation]]:
+        try:
+            return [(crowd, running.checked(result, crowd)) for crowd, result in self.returned()]
+        except InvalidOutput:
+            raise _Skipped("its output is not valid") from None
+
+    def probabilities(self, crowd: Crowd, seed: int = 0) -> Array:
+        result = self.attempt(crowd, seed)
+        if isinstance(result, BaseException):
+            raise result
+        return running.checked(result, crowd).probabilities
+
+
+def _crashed(result: object) -> bool:
+    return isinstance(result, BaseException) and not isinstance(result, Unsupported)
+
+
+def _wrote_to_input(result: object) -> bool:
+    signs = ("read-only", "WRITEABLE", "FrozenInstanceError")
+    return isinstance(result, BaseException) and any(sign in describe(result) for sign in signs)
+
+
+def _runs(trial: _Trial) -> None:
+    for crowd, result in trial.attempts:
+        if isinstance(result, BaseException) and _crashed(result):
+            raise _Failed(
+                f"it raised {describe(result).rstrip('.')} on {crowd}. Mend that, or raise "
+                "cb.Unsupported for a crowd outside its scope."
+            )
+    trial.returned()
+
+
+def _declared_needs(trial: _Trial) -> None:
+    try:
+        running.declared(trial.aggregator)
+    except InputError as error:
+        raise _Failed(str(error)) from error
+    (crowd, on_two), (_, on_three) = trial.attempts
+    if _crashed(on_three) and not isinstance(on_two, BaseException):
+        raise _Failed(
+            'it fails on three classes. Handle them, or declare needs = ("two-classes",).'
+        )
+    for extra in ("features", "known"):
+        without = (
+            replace(crowd, features=None) if extra == "features" else replace(crowd, known=None)
+        )
+        if extra in trial.aggregator.needs or not _crashed(trial.attempt(without, hide=False)):
+            continue
+        if not isinstance(trial.attempt(crowd, hide=False), BaseException):
+            raise _Failed(f'it fails when crowd.{extra} is None. Declare needs = ("{extra}",).')
+    if _crashed(trial.attempt(replace(crowd, ordinal=False))) and not _crashed(on_two):
+        raise _Failed('it fails on unordered classes. Declare needs = ("ordinal",).')
+
+
+def _shapes(trial: _Trial) -> None:
+    for crowd, result in trial.returned():
+        if not isinstance(result, Aggregation):
+            raise _Failed(f"it returned {type(result).__name__}. Return cb.Aggregation(...).")
+        wanted = {
+            "probabilities": ((crowd.n_items, crowd.n_classes), "(crowd.n_items, crowd.n_classes)"),
+            "worker_weights": ((crowd.n_workers,), "(crowd.n_workers,)"),
+            "confidence": ((crowd.n_items,), "(crowd.n_items,)"),
+        }
+        for name, (shape, in_words) in wanted.items():
+            values = getattr(result, name)
+            if (values is not None or name == "probabilities") and np.shape(values) != shape:
+                raise _Failed(f"{name} has the shape {np.shape(values)}. Make it {in_words}.")
+
+
+def _valid_probabilities(trial: _Trial) -> None:
+    try:
+        _shapes(trial)
+    except _Failed:
+        raise _Skipped("the shapes are wrong") from None
+    for crowd, result in trial.returned():
+        try:
+            running.checked(result, crowd)
+        except InvalidOutput as error:
+            raise _Failed(f"{error}. Divide each row by its sum, and guard a sum of 0.") from error
+
+
+def _same_seed(trial: _Trial) -> None:
+    for crowd, result in trial.valid():
+        if not np.allclose(result.probabilities, trial.probabilities(crowd), rtol=0, atol=1e-9):
+            raise _Failed(
+                "two runs with one seed differ. Draw all randomness from `rng`, seed libraries "
+                "from it, and keep no state between calls."
+            )
+
+
+def _input_unchanged(trial: _Trial) -> None:
+    advice = "Work on a copy, such as crowd.label.copy()."
+    if any(_wrote_to_input(result) for _, result in trial.attempts):
+        raise _Failed(f"it writes to the crowd, which is read-only. {advice}")
+    given = running.visible(trial.aggregator, trial.returned()[0][0])
+    crowd = replace(given)
+    trial.attempt(crowd, hide=False)
+    fields = Crowd.__dataclass_fields__
+    same = all(np.array_equal(getattr(crowd, name), getattr(given, name)) for name in fields)
+    if not same or (crowd.indicator != replace(given).indicator).nnz:
+        raise _Failed(f"the crowd, or its indicator matrix, differs after the run. {advice}")
+
+
+def _row_order(trial: _Trial) -> None:
+    """A crowd sorts its answers, so their order changes only when items and workers swap places."""
+    for crowd, result in trial.valid():
+        moved, new_number = crowds.renumbered(crowd)
+        change = np.abs(trial.probabilities(moved)[new_number] - result.probabilities)
+        by_seed = np.abs(trial.probabilities(crowd, seed=1) - result.probabilities)
+        # A random method may change about as much as another seed changes it.
+        allowed = 3 * by_seed.mean() + 0.02 if by_seed.max() > 1e-9 else 1e-4
+        if change.mean() > allowed:
+            raise _Failed(
+                f"probabilities move by {change.mean():.3f} on average when items and workers are "
+                "renumbered. Give no meaning to position: split ties evenly; shuffle with `rng`."
+            )
+
+
+def _degenerate_crowds(trial: _Trial) -> str:
+    trial.valid()
+    cases = crowds.degenerate()
+    unsupported, faults = 0, []
+    for name, crowd in cases.items():
+        try:
+            trial.probabilities(crowd)
+        except Unsupported:
+            unsupported += 1
+        except (Exception, SystemExit) as error:
+            faults.append(f"{name} ({describe(error)[:120]})")
+    if faults:
+        raise _Failed(
+            f"it fails on {'; '.join(faults)}. Guard divisions and logarithms (crowd.vote_shares() "
+            "is safe), or raise cb.Unsupported."
+        )
+    if unsupported == len(cases):
+        raise _Skipped("it supports none of them")
+    return f"{unsupported} of {len(cases)} skipped as unsupported" if unsupported else ""
+
+
+def _predictor(trial: _Trial) -> None:
+    for crowd, result in trial.valid():
+        if result.predictor is None or crowd.features is None:
+            raise _Skipped("it returns none")
+        try:
+            running.checked_probabilities(result.predictor(crowd.features[:7]), 7, crowd.n_classes)
+        except InvalidOutput as error:
+            raise _Failed(f"{error}. Return a row of probabilities for each new item.") from error
+
+
+_CHECKS: dict[str, Callable[[_Trial], str | None]] = {
+    "runs": _runs,
+    "declared needs": _declared_needs,
+    "shapes": _shapes,
+    "valid probabilities": _valid_probabilities,
+    "same seed": _same_seed,
+    "input unchanged": _input_unchanged,
+    "row order": _row_order,
+    "degenerate crowds": _degenerate_crowds,
+    "predictor": _predictor,
+}
+
+
+def outcomes(aggregator: Aggregator) -> Iterator[Outcome]:
+    trial = _Trial(aggregator)
+    for name, check in _CHECKS.items():
+        try:
+            with np.errstate(all="ignore"):  # The checks report a NaN themselves.
+                outcome = Outcome(name, "passed", check(trial) or "")
+        except (_Skipped, Unsupported) as reason:
+            outcome = Outcome(name, "skipped", str(reason))
+        except _Failed as fault:
+            outcome = Outcome(name, "failed", str(fault))
+        except (Exception, SystemExit) as error:
+            outcome = Outcome(name, "failed", f"it raised {describe(error)}. Mend that first.")
+        yield outcome
