@@ -1,0 +1,44 @@
+"""Confidence without gold, from how well an item's other answers predict a held-out one."""
+
+import numpy as np
+
+from crowdbench_plugins.aggregators.fusion.workers import Workers
+from crowdbench_plugins.answers import sparse
+from crowdbench_plugins.numerics import Array, row_max, row_sum, softmax
+
+MAX_CELLS = 500_000
+"""Answers x classes to hold out. One number is estimated from them, so a sample will do."""
+
+
+def discounted(scores: Array, answers: Array, correlation: float) -> Array:
+    """Probabilities from log scores, with each winner's lead cut by 1 + correlation x answers.
+
+    Correlated answers count for fewer independent ones. The order of the classes is kept.
+    """
+    runner_up = np.partition(scores, -2, axis=1)[:, -2].copy()
+    lead = (row_max(scores) - runner_up) / (1 + correlation * answers)
+    return softmax(np.minimum(scores, (runner_up + lead)[:, None]))[0]
+
+
+def held_out_correlation(workers: Workers, log_prior: Array) -> float:
+    """The correlation under which each answer is likeliest, given the others on its item."""
+    from scipy.optimize import minimize_scalar
+
+    matrix, classes = workers.responses.matrix, workers.belief.shape[1]
+    per_item = np.diff(matrix.indptr)
+    items = np.flatnonzero(per_item > 1)
+    if not items.size:
+        return 0.0
+    items = items[:: 1 + int(per_item[items].sum()) * classes // MAX_CELLS]
+    row = np.arange(len(items)).repeat(per_item[items])
+    item = items[row]
+    chance = workers.without_own_answer(item, matrix[items].indices)
+    own = np.log(chance)
+    by_item = sparse(row, np.arange(len(row)), (len(items), len(row))) @ own
+    others = by_item.reshape(-1, classes)[row] - own
+    others += np.broadcast_to(log_prior, workers.belief.shape)[item]
+
+    def surprise(root: float) -> float:
+        return -np.log(row_sum(discounted(others, per_item[item] - 1, root**2) * chance)).sum()
+
+    return float(minimize_scalar(surprise, bounds=(0, 1), options={"xatol": 0.005}).x ** 2)
