@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import fields
+from dataclasses import asdict, fields
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +17,7 @@ from crowdbench.crowd import Array
 from crowdbench.errors import InputError, unknown
 from crowdbench.interfaces import Aggregator
 from crowdbench.labelling import saved_models, writing
+from crowdbench.labelling.agreement import agreement
 from crowdbench.labelling.fitting import Fit, method_for, restricted
 from crowdbench.labelling.labels import Decision, label_table
 from crowdbench.tables.feature_tables import encode_new
@@ -116,6 +117,11 @@ class Labelling:
     def workers(self) -> pd.DataFrame:
         """A row for each worker: accuracy with an interval, and flags for spammers and copies."""
         return self._worker_tables.workers
+
+    @property
+    def agreement(self) -> dict[str, Any]:
+        """`raw` agreement and Krippendorff's `alpha`; None where undefined, with the `reason`."""
+        return asdict(agreement(self._data.crowds))
 
     def write_report(self, folder: PathLike) -> Path:
         """Write `index.html` and its CSV files into a folder, and return the page's path."""
