@@ -128,10 +128,13 @@ def cells_for(suite: Suite, unavailable: Callable[[str], None]) -> list[list[Cel
             unavailable(f"The dataset {name} is left out. {reason}")
             continue
         crowds = [data.crowd] if isinstance(data.crowd, Crowd) else data.crowd
+        real = [(REAL, None, crowds[0].n_workers)] if crowds else []
         family = dataset.family or dataset.name or name
         cells[-1] = [
-            Cell(name, family, data, *setting, repeat, suite.protocol, int(suite.seed))
-            for setting in ([(REAL, None, crowds[0].n_workers)] if crowds else settings)
+            Cell(
+                name, family, data, label, simulator, size, repeat, suite.protocol, int(suite.seed)
+            )
+            for label, simulator, size in real or settings
             for repeat in range(suite.repeats)
         ]
     return cells

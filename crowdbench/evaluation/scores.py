@@ -26,7 +26,7 @@ COLUMNS: dict[str, type] = {
 }
 ORDER = ["suite", *CROWD, "aggregator"]
 _TEXT = [name for name, kind in COLUMNS.items() if kind is str]
-_MAX_POINTS = 150
+_MAX_POINTS = 100
 
 Plots = dict[str, dict[str, dict[str, Any]]]
 """By suite and method: pooled calibration `bins`, and (skill, weight) `points`."""

@@ -29,7 +29,7 @@ def _heat_map(runs: pd.DataFrame, ranking: Ranking) -> dict[str, Any]:
     behind = gains.rsub(gains.max(axis=1), axis=0)
     # The scale ends near the worst, so that one collapse does not flatten all other contrasts.
     spread = behind.quantile(0.9, axis=1).clip(lower=0.01)
-    shades = ((1 - behind.div(spread, axis=0)).clip(lower=0) ** 2 * 5).round()
+    shades = ((1 - behind.div(spread, axis=0)).clip(lower=0) * 5).round()
     rows = [
         (name, sees, list(zip(scores[name], shades[name].fillna(0).astype(int), strict=True)))
         for name, sees in ranking.table[["aggregator", "sees"]].to_numpy()

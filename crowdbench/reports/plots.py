@@ -80,14 +80,15 @@ def differences(ranking: Ranking) -> Figure | None:
     return figure
 
 
-def _name_points(axes: Any, names: Sequence[str], x: Sequence[float], y: Sequence[float]) -> None:
-    """Names down the right side, in the order of their points, each with a leader line."""
-    for slot, index in enumerate(np.argsort(y, kind="stable")):
+def _name_points(axes: Any, points: Sequence[tuple[float, float, str, Any]]) -> None:
+    """For each (x, y, name, colour): the name down the right side, with a leader line."""
+    for slot, (x, y, name, colour) in enumerate(sorted(points, key=lambda point: point[1])):
         axes.annotate(
-            _label(names[index]),
-            (x[index], y[index]),
-            (1.12, (slot + 0.5) / len(names)),
+            _label(name),
+            (x, y),
+            (1.12, (slot + 0.5) / len(points)),
             textcoords="axes fraction",
+            color=colour,
             fontsize=8,
             va="center",
             arrowprops={"arrowstyle": "-", "color": "#cccccc", "lw": 0.6, "relpos": (0, 0.5)},
@@ -107,7 +108,8 @@ def against_time(ranking: Ranking) -> Figure | None:
     axes.xaxis.set_major_formatter("{x:g}")
     axes.xaxis.set_minor_formatter(NullFormatter())
     _by_sight(axes, table, seconds, table["mean"])
-    _name_points(axes, list(table["aggregator"]), list(seconds), list(table["mean"]))
+    named = zip(seconds, table["mean"], table["aggregator"], strict=True)
+    _name_points(axes, [(*point, "black") for point in named])
     axes.set(xlabel="seconds a run", ylabel=ranking.metric)
     return figure
 
@@ -122,11 +124,11 @@ def against_workers(ranking: Ranking, runs: pd.DataFrame) -> Figure | None:
     ).loc[table["aggregator"]]
     figure = Figure((_WIDTH - 1.6, max(3, 0.21 * len(table))))
     axes = figure.subplots()
-    for sees, (_, line) in zip(table["sees"], means.iterrows(), strict=True):
-        axes.plot(line, color=COLOURS.get(sees, _OTHER_COLOUR), linewidth=1, alpha=0.7)
-    last = pd.Series(means.columns[-1], table.index), means.iloc[:, -1].reset_index(drop=True)
-    _by_sight(axes, table, *last)
-    _name_points(axes, list(means.index), list(last[0]), list(last[1]))
+    ends = []
+    for sees, (name, line) in zip(table["sees"], means.iterrows(), strict=True):
+        (drawn,) = axes.plot(line, "-" if "features" in sees else "--", linewidth=1.1)
+        ends.append((line.index[-1], line.iloc[-1], name, drawn.get_color()))
+    _name_points(axes, ends)
     axes.set(xlabel="workers", ylabel=ranking.metric, xticks=means.columns)
     return figure
 
@@ -136,7 +138,7 @@ def _square(x_label: str, y_label: str) -> tuple[Figure, Any]:
     axes = figure.subplots()
     axes.set(xlim=(-0.04, 1.04), xticks=[0, 1], yticks=[0, 1])
     axes.set_xlabel(x_label, labelpad=-8)
-    axes.set_ylabel(y_label, labelpad=-6)
+    axes.set_ylabel(y_label, labelpad=0)
     return figure, axes
 
 

@@ -76,8 +76,8 @@ def _aligned(probabilities: Any, crowd: cb.Crowd) -> Array:
 
 
 def _skills(model: Any, crowd: cb.Crowd) -> Array | None:
-    skills = getattr(model, "skills_", None)
-    if not hasattr(skills, "reindex"):
+    skills: Any = getattr(model, "skills_", None)
+    if skills is None:
         return None
     values = np.asarray(skills.reindex(range(crowd.n_workers)).fillna(0), dtype=float)
     return values if np.isfinite(values).all() else None

@@ -1,0 +1,89 @@
+name: leaderboard
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  workflow_dispatch:
+
+# Only `deploy` can write. It runs none of the repository's code, and never for a pull request.
+permissions:
+  contents: read
+
+concurrency:
+  group: leaderboard-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  run:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+          cache: pip
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/crowdbench
+          key: data-${{ hashFiles('datasets/crowdbench_datasets/catalog/*') }}
+      - run: pip install -c leaderboard/versions.txt .
+      - run: crowdbench fetch
+      - name: Run this shard
+        env:
+          SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
+        # Exit 1 means that some runs failed, which the leaderboard shows.
+        run: leaderboard/rebuild run shard --shard "$SHARD" || [ $? -eq 1 ]
+      - uses: actions/upload-artifact@v4
+        with:
+          name: shard-${{ matrix.shard }}
+          path: shard
+
+  rank:
+    needs: run
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+          fetch-depth: 2
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+          cache: pip
+      - run: pip install -c leaderboard/versions.txt .
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: shard-*
+          path: shards
+      - run: leaderboard/rebuild publish site shards/*/* || [ $? -eq 1 ]
+      - name: Summarize the changes from the base branch
+        if: github.event_name == 'pull_request'
+        run: |
+          git show HEAD^1:leaderboard/leaderboard.json > base.json
+          python leaderboard/changes.py base.json site/leaderboard.json >> "$GITHUB_STEP_SUMMARY"
+      - run: cat site/README.md >> "$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: site
+
+  deploy:
+    if: github.event_name != 'pull_request' && github.ref == 'refs/heads/main'
+    needs: rank
+    runs-on: ubuntu-latest
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.pages.outputs.page_url }}
+    steps:
+      - id: pages
+        uses: actions/deploy-pages@v4

@@ -1,0 +1,157 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.stats import spearmanr
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.metrics import roc_curve
+
+import crowdbench as cb
+from crowdbench.sharing import Pool
+from crowdbench.testing.crowds import ordinary
+from crowdbench_plugins.aggregators.crowd_certain import steps
+from crowdbench_plugins.classifiers.light_forest import LightForest
+from crowdbench_plugins.confidence import confidence_score
+from support import accuracy, aggregate, create, task
+
+MARKS = ["111 111 000 110", "111 100 000 000", "001 011 111 111"]
+WORKED = {
+    False: (
+        [0.855662, 0.855662, 0.711325],
+        [0.353193, 0.353193, 0.293614],
+        [0.706386, 0.646807, 0.293614, 0.646807],
+        [0.728016, 0.666429, 0.728016, 0.666429],
+    ),
+    True: (
+        [0.855662, 0.5, 0.355662],
+        [0.5, 0.292171, 0.207829],
+        [0.792171, 0.707829, 0.207829, 0.707829],
+        [0.806681, 0.729444, 0.806681, 0.729444],
+    ),
+}
+
+
+def one_worker(positive, measure="std"):
+    """Eta and uncertainty from members x items probabilities of class 1."""
+    p = np.stack([1 - positive, positive], axis=-1)
+    t = steps.binarize(p, np.full(len(p), 0.5))
+    eta = steps.predicted_label(p, t)
+    return eta, steps.uncertainty(measure, p, t, eta, 0.5)
+
+
+@pytest.mark.parametrize("penalized", [False, True])
+def test_worked_example(penalized):
+    marks = [np.array([list(item) for item in worker.split()], float).T for worker in MARKS]
+    eta, uncertainty = map(np.array, zip(*map(one_worker, marks), strict=True))
+    psi = steps.reliability(eta, uncertainty, penalized)
+    weights = steps.weights_from(psi)
+    support = steps.weighted_vote(weights, eta)
+    beta = confidence_score("beta", support.max(axis=1), 3)
+    found = (psi[:, 1], weights[:, 1], support[:, 1], beta)
+    for values, expected in zip(found, WORKED[penalized], strict=True):
+        np.testing.assert_allclose(values, expected, rtol=0, atol=1e-6)
+    assert support.argmax(axis=1).tolist() == [1, 1, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("measure", "expected"),
+    [
+        ("std", 3**-0.5),
+        ("entropy", -(0.6 * np.log2(0.6) + 0.4 * np.log2(0.4))),
+        ("variance", 0.13),
+        ("interval", 0.89 - 0.225),
+        ("conformal", 1 / 3),
+    ],
+)
+def test_uncertainty_by_hand(measure, expected):
+    _, uncertainty = one_worker(np.array([[0.9], [0.7], [0.2]]), measure)
+    assert uncertainty[0, 1] == pytest.approx(expected)
+
+
+def test_roc_threshold_reaches_scikit_learns_best_point():
+    rng = np.random.default_rng(0)
+    labels = rng.integers(2, size=200)
+    scores = (0.2 * labels + 0.4 * rng.random(200)).round(2)
+    marked = scores > steps.roc_threshold(scores, labels)
+    false_rate, true_rate, _ = roc_curve(labels, scores)
+    gain = marked[labels == 1].mean() - marked[labels == 0].mean()
+    assert gain == pytest.approx((true_rate - false_rate).max())
+
+
+def test_the_papers_first_crowd_on_kr_vs_kp():
+    built = task("kr-vs-kp", "uniform:skills=0.65+0.83+0.4")
+    assert 0.85 <= accuracy("crowd-certain", built) <= 0.92
+    assert accuracy("majority-vote", built) == pytest.approx(0.70, abs=0.025)
+
+
+def test_weights_rise_with_skill():
+    built = task("kr-vs-kp", workers=(20,))
+    weights = aggregate("crowd-certain", built.crowds[0]).worker_weights
+    assert spearmanr(weights, built.skills).statistic > 0.8
+
+
+@pytest.mark.parametrize(
+    "classifier",
+    [
+        *("random-forest", "svm", "adaboost", "xgboost", "logistic", "mlp"),
+        *("random-forest+svm+adaboost+xgboost", "sklearn.naive_bayes.GaussianNB"),
+    ],
+)
+def test_each_classifier_tells_workers_apart(classifier):
+    built = task("vote", "uniform:skills=0.95+0.75+0.55")  # Categories, with missing values.
+    spec = f"crowd-certain-unpenalized:classifier={classifier},members=4,folds=2"
+    weights = aggregate(spec, built.crowds[0]).worker_weights
+    assert weights[built.skills.argmax()] > weights[built.skills.argmin()] + 0.01
+
+
+@pytest.mark.parametrize("option", ["threshold=roc", "uncertainty=entropy", "votes=observed"])
+def test_an_option_changes_the_result(option):
+    crowd, spec = ordinary(2), "crowd-certain:members=3,folds=2"
+    usual, varied = aggregate(spec, crowd), aggregate(f"{spec},{option}", crowd)
+    assert not np.allclose(usual.probabilities, varied.probabilities)
+    assert (usual.probabilities.argmax(1) == varied.probabilities.argmax(1)).mean() > 0.7
+
+
+def test_no_item_is_predicted_by_a_member_that_saw_it():
+    rng = np.random.default_rng(0)
+    labels = rng.integers(2, size=300)
+    crowd = cb.Crowd(np.arange(300), labels * 0, labels, 300, 1, 2, rng.normal(size=(300, 5)))
+    result = aggregate("crowd-certain:classifier=sklearn.tree.DecisionTreeClassifier", crowd)
+    assert (result.probabilities.argmax(axis=1) == labels).mean() < 0.6
+    assert (result.predictor(crowd.features).argmax(axis=1) == labels).mean() > 0.9
+
+
+def test_the_two_forms_share_their_ensembles():
+    crowd, pool = ordinary(3), Pool()
+    alone = aggregate("crowd-certain-unpenalized", crowd)
+    with pool.open():
+        aggregate("crowd-certain", crowd)
+        shared = aggregate("crowd-certain-unpenalized", crowd)
+    assert len(pool.steps) == 1 and pool.spared_seconds > 0
+    np.testing.assert_array_equal(alone.probabilities, shared.probabilities)
+
+
+def test_a_worker_who_cannot_be_learnt_gets_no_weight():
+    crowd = ordinary(2)
+    kept = (crowd.worker != 0) | (crowd.item < 5)
+    label = np.where(crowd.worker == 1, 1, crowd.label)
+    sparse = replace(crowd, item=crowd.item[kept], worker=crowd.worker[kept], label=label[kept])
+    weights = aggregate("crowd-certain", sparse).worker_weights
+    assert weights[:2].tolist() == [0, 0] and weights[2:].sum() == pytest.approx(1)
+
+
+def test_a_stored_predictor_equals_the_trained_one():
+    crowd = ordinary(3)
+    predictor = aggregate("crowd-certain:members=3,folds=2", crowd).predictor
+    restored = create("aggregator", "crowd-certain").restore_predictor(predictor.to_arrays())
+    np.testing.assert_allclose(restored(crowd.features), predictor(crowd.features))
+
+
+@pytest.mark.parametrize("dataset", ["ionosphere", "wine"])
+def test_the_light_forest_is_scikit_learns_forest(dataset):
+    built = task(dataset)
+    features, truth = built.crowds[0].features, built.truth[0]
+    ours = LightForest(300, 4).fit(features[::2], truth[::2])
+    theirs = RandomForestClassifier(300, max_depth=4, random_state=0).fit(features[::2], truth[::2])
+    gap = ours.predict_proba(features[1::2]) - theirs.predict_proba(features[1::2])
+    assert np.abs(gap).mean() < 0.025

@@ -1,0 +1,44 @@
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from crowdbench.evaluation import suites
+from support import ROOT, accuracy, require_data, task
+
+REFERENCE = pd.read_csv(ROOT / "tests/reference/real_crowds.csv")
+CROWD_KIT = REFERENCE[REFERENCE["source"].str.startswith("crowd-kit")]
+PUBLISHED = REFERENCE.drop(CROWD_KIT.index)
+real_task = cache(task)
+
+
+def measured(name, rows):
+    require_data()
+    rows = rows[rows["aggregator"] == name]
+    return np.array([accuracy(name, real_task(d)) for d in rows["dataset"]]), rows["accuracy"]
+
+
+@pytest.mark.parametrize("name", ["majority-vote", "ibcc", "bwa"])
+def test_matches_on_each_of_the_17_crowds(name):
+    ours, theirs = measured(name, PUBLISHED)
+    assert len(ours) == 17
+    np.testing.assert_allclose(ours, theirs, rtol=0, atol=0.002)
+
+
+def test_ebccs_mean():
+    assert measured("ebcc", PUBLISHED)[0].mean() >= 0.839
+
+
+@pytest.mark.parametrize("name", sorted(set(CROWD_KIT["aggregator"])))
+def test_keeps_up_with_crowd_kit(name):
+    ours, theirs = measured(name, CROWD_KIT)
+    assert ours.mean() >= theirs.mean() - 0.01
+
+
+def test_the_paper_with_three_workers():
+    require_data()
+    paper = suites.load("paper")
+    built = [task(name, skills, (3,)) for name in paper.datasets for skills in paper.simulators]
+    assert np.mean([accuracy("crowd-certain", b) for b in built]) == pytest.approx(0.899, abs=0.03)
+    assert np.mean([accuracy("majority-vote", b) for b in built]) == pytest.approx(0.708, abs=0.02)
