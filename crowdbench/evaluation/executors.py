@@ -16,6 +16,9 @@ from crowdbench.errors import InputError, describe
 from crowdbench.evaluation.messages import Limits, Outcome, Request
 from crowdbench.evaluation.sandbox import Sandbox
 
+CLUSTER_FAULT = "Dask: "
+"""Begins the message of a failure that is not the method's."""
+
 
 @dataclass(frozen=True, eq=False)
 class Job:
@@ -96,17 +99,20 @@ def dask(jobs: Iterator[Job], limits: Limits, scheduler: str) -> Finished:
         raise InputError(f"No Dask scheduler answers at {scheduler}: {describe(error)}") from error
     with client:
         submitted: dict[Any, Job] = {}
+        completed = distributed.as_completed(loop=client.loop)
         while True:
             room = 4 * max(1, sum(client.nthreads().values())) - len(submitted)
             for job in islice(jobs, max(room, 0)):
                 key = f"crowdbench-{uuid.uuid4().hex}"
-                submitted[client.submit(_Call(job.requests, limits), key=key, retries=2)] = job
+                future = client.submit(_Call(job.requests, limits), key=key, retries=2)
+                submitted[future] = job
+                completed.add(future)
             if not submitted:
                 return
-            for future in distributed.wait(list(submitted), return_when="FIRST_COMPLETED").done:
+            for future in completed.next_batch():
                 job = submitted.pop(future)
                 try:
                     outcomes = future.result()
                 except Exception as error:
-                    outcomes = [Outcome("error", f"Dask: {describe(error)}")] * len(job.runs)
+                    outcomes = [Outcome("error", CLUSTER_FAULT + describe(error))] * len(job.runs)
                 yield from zip(job.runs, outcomes, strict=True)

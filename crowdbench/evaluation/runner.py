@@ -92,6 +92,7 @@ class Runner:
 
     def _is_current(self, record: dict[str, Any], run: Run) -> bool:
         worth_retrying = self.retry_failed or tuple(record["limits"]) != astuple(self.limits)
+        worth_retrying |= record["row"]["message"].startswith(executors.CLUSTER_FAULT)
         return record["key"] == run.key and not (
             record["row"]["status"] in FAILED and worth_retrying
         )

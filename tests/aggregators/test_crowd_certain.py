@@ -79,9 +79,10 @@ def test_roc_threshold_reaches_scikit_learns_best_point():
 
 
 def test_the_papers_first_crowd_on_kr_vs_kp():
-    built = task("kr-vs-kp", "uniform:skills=0.65+0.83+0.4")
-    assert 0.85 <= accuracy("crowd-certain", built) <= 0.92
-    assert accuracy("majority-vote", built) == pytest.approx(0.70, abs=0.025)
+    # One crowd gives anything from 0.85 to 0.94, by the features that its forests happen to draw.
+    built = [task("kr-vs-kp", "uniform:skills=0.65+0.83+0.4", repeat=r) for r in range(10)]
+    assert 0.85 <= np.mean([accuracy("crowd-certain", b) for b in built]) <= 0.92
+    assert np.mean([accuracy("majority-vote", b) for b in built]) == pytest.approx(0.70, abs=0.01)
 
 
 def test_weights_rise_with_skill():

@@ -1,0 +1,64 @@
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from crowdbench import registry
+from crowdbench.evaluation import plan, suites
+from support import ROOT, create, require_data
+
+DATASETS = {name: entry.plugin for name, entry in registry.current().entries["dataset"].items()}
+# Class sizes as the UCI repository documents them.
+BUNDLED = {
+    "kr-vs-kp": [1527, 1669],
+    "tic-tac-toe": [332, 626],
+    "car": [1210, 518],
+    "spambase": [2788, 1813],
+    "vote": [267, 168],
+    "ionosphere": [126, 225],
+    "iris": [50, 50],
+    "wine": [59, 71, 48],
+}
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_bundled_class_sizes(name):
+    assert np.bincount(DATASETS[name].load().truth).tolist() == BUNDLED[name]
+
+
+@pytest.mark.parametrize("name", DATASETS)
+def test_loads_with_no_feature_that_is_the_class(name):
+    if DATASETS[name].files:
+        require_data()
+    data = plan.load(DATASETS[name])
+    assert len(np.unique(data.truth[data.truth >= 0])) > 1
+    if data.features is not None and data.truth.ndim == 1:
+        assert np.isfinite(data.features).all()
+        assert not any((column == data.truth).all() for column in data.features.T)
+        assert not any((1 - column == data.truth).all() for column in data.features.T)
+
+
+def test_every_source_file_is_pinned_in_the_catalog():
+    require_data()
+    sources = Path(os.environ["CROWDBENCH_DATA"], "sources.json")
+    if not sources.is_file():
+        pytest.skip("needs sources.json beside the datasets")
+    listed = json.dumps(json.loads(sources.read_text()))
+    files = [file for dataset in DATASETS.values() for file in dataset.files]
+    assert all(file.sha256 in listed and file.url in listed for file in files)
+
+
+def test_each_dataset_is_credited_in_the_docs():
+    page = (ROOT / "docs/datasets.md").read_text(encoding="utf-8")
+    for name, dataset in DATASETS.items():
+        assert dataset.licence and f"`{name}`" in page and dataset.credit in page
+
+
+@pytest.mark.parametrize("name", registry.current().entries["suite"])
+def test_a_suite_names_only_what_exists(name):
+    suite = suites.load(name)
+    assert set(suite.datasets) <= DATASETS.keys()
+    assert all(create("simulator", spec) for spec in suite.simulators)
+    assert plan.methods_for(plan.default_aggregators(suite))

@@ -1,0 +1,48 @@
+"""For each check, an aggregator that breaks it."""
+
+import pytest
+
+from crowdbench import registry
+from crowdbench.testing import check_aggregator
+from support import write_plugin
+
+SHARES = "return cb.Aggregation(crowd.vote_shares({}))"
+BROKEN = [
+    ("runs", "raise KeyError('x')", "KeyError"),
+    ("declared needs", "crowd.features.mean()", 'needs = ("features",)'),
+    ("declared needs", "crowd.known.max()", 'needs = ("known",)'),
+    ("declared needs", "no, yes = crowd.vote_counts().T", "two-classes"),
+    ("shapes", "return crowd.vote_shares()", "cb.Aggregation"),
+    ("shapes", "return cb.Aggregation(crowd.vote_shares().T)", "crowd.n_items"),
+    ("valid probabilities", "return cb.Aggregation(crowd.vote_counts())", "sum"),
+    ("same seed", SHARES.format("np.random.random(len(crowd.item))"), "rng"),
+    ("input unchanged", "crowd.label[:] = 0", "copy"),
+    ("input unchanged", "crowd.indicator.data *= 2", "copy"),
+    ("row order", SHARES.format("1 + 1 / (1 + crowd.worker)"), "position"),
+    (
+        "row order",
+        "return cb.Aggregation(np.eye(3)[[0] * 89 + [1], : crowd.n_classes])",
+        "position",
+    ),
+    (
+        "degenerate crowds",
+        "votes = crowd.vote_counts()\nreturn cb.Aggregation(votes / votes.sum(1)[:, None])",
+        "an item with no answers",
+    ),
+]
+
+
+@pytest.mark.parametrize(("check", "body", "advice"), BROKEN)
+def test_a_broken_aggregator_fails(check, body, advice, crowdbench, tmp_path):
+    done = crowdbench("check", "bad", "--plugin", write_plugin(tmp_path / "bad.py", bad=body))
+    (line,) = [line for line in done.out.splitlines() if line.startswith(f"FAILED  {check}:")]
+    assert done.code == 1 and advice in line
+
+
+def test_a_bad_predictor_fails_under_pytest_too(tmp_path):
+    body = "return cb.Aggregation(crowd.vote_shares(), predictor=lambda new: new)"
+    with registry.using([write_plugin(tmp_path / "bad.py", bad=body)]) as plugins:
+        aggregator = plugins.create("aggregator", "bad")
+    type(aggregator).needs = ("features",)
+    with pytest.raises(AssertionError, match=r"^FAILED  predictor: [^\n]*$"):
+        check_aggregator(aggregator)
