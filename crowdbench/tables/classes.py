@@ -23,11 +23,16 @@ MARKS = ("-", "\u2013", "\u2014", "n/a", "na", "#n/a", "nan", "null", "<na>", "\
 NOT_CLASSES = "Is it free text or an id? Name the answers with --label-column or --question."
 _WHOLE = re.compile(r"\+?(-?(?:0|[1-9]\d*))(?:[.,]0{1,2}|\.0+)?")
 _JOINERS = "|;,"
+_FULL_WIDTH = {0xFEE0 + code: code for code in range(0x21, 0x7F)}
 
 
 def class_key(value: Any) -> str:
     """What the spellings of one class share. 007 and 7 are codes, and stay apart."""
     key = " ".join(unicodedata.normalize("NFC", text(value)).casefold().split())
+    if not key.isascii():
+        key = key.translate(_FULL_WIDTH)
+    if key.endswith(".") and key[-3:-1].isalpha():  # Language models end an answer like a sentence.
+        return key[:-1]
     whole = _WHOLE.fullmatch(key.replace("\u2212", "-"))
     return whole[1] if whole else key
 

@@ -110,4 +110,6 @@ def as_utf8(data: bytes, name: str, encoding: str | None, notes: list[str]) -> b
     data = data.replace(codecs.BOM_UTF8, b"")  # Joined files carry one each.
     if b"\r" in data:
         data = re.sub(rb"\r\r\n", b"\n", data).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if data.startswith(b"```") and data.rstrip().endswith(b"\n```"):  # Pasted from Markdown.
+        return data.rstrip()[:-3].partition(b"\n")[2]
     return data.removesuffix(b"\x1a")

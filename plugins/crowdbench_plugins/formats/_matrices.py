@@ -19,7 +19,10 @@ def cells_if_bare(source: cb.Source) -> set[str] | None:
     if _is_numbered(top, vocabulary):
         return vocabulary
     named = [cell for cell in top if cell]
-    if 2 * sum(cell in vocabulary for cell in named) <= len(named) - (not named):
+    recurring = sum(cell in vocabulary for cell in named)
+    # An array has no header, and nobody gives two columns one name or calls one -1.
+    unfit = rows is source.table or (recurring and (len(set(named)) < len(named) or "-1" in named))
+    if not unfit and 2 * recurring <= len(named) - (not named):
         return None
     # A column of ids has nothing in common with the rest, or never repeats a value.
     ids = [cell for cell in columns[0] if cell]
