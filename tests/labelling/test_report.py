@@ -1,0 +1,162 @@
+"""The worker report, on simulated crowds whose truth is known."""
+
+import tracemalloc
+
+import krippendorff
+import numpy as np
+import pandas as pd
+import pytest
+
+import crowdbench as cb
+from crowdbench.labelling import copies
+
+
+class Simulated:
+    def __init__(self, seed, items, classes, shares=None):
+        self.rng, self.classes = np.random.default_rng(seed), classes
+        self.truth = self.rng.choice(classes, items, p=shares)
+
+    def worker(self, skill):
+        wrong = self.rng.random(len(self.truth)) >= skill
+        return (self.truth + wrong * self.rng.integers(1, self.classes, len(wrong))) % self.classes
+
+    def labelling(self, columns, per_item=None, **options):
+        table = np.column_stack(columns)
+        item, worker = np.nonzero(self.rng.random(table.shape).argsort() < (per_item or np.inf))
+        answers = pd.DataFrame({"item": item, "worker": worker, "label": table[item, worker]})
+        return cb.aggregate(answers, "majority-vote", **options)
+
+
+@pytest.mark.parametrize(
+    ("items", "classes", "per_item", "skills", "fidelity"),
+    [
+        (400, 2, None, (0.65, 0.95), 1),
+        (400, 3, None, (0.6, 0.95), 0.95),
+        (500, 3, None, (0.9, 0.99), 1),
+        (4000, 4, 8, (0.6, 0.9), 1),
+    ],
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_planted_spammers_and_copies_are_found(items, classes, per_item, skills, fidelity, seed):
+    crowd = Simulated(seed, items, classes)
+    honest = [crowd.worker(skill) for skill in crowd.rng.uniform(*skills, 30)]
+    spammers = [crowd.worker(1 / classes), crowd.worker(1 / classes), np.zeros(items, int)]
+    original = crowd.worker(0.75)
+    ring = [
+        np.where(crowd.rng.random(items) < fidelity, original, crowd.worker(0.7)) for _ in "abc"
+    ]
+    workers = crowd.labelling([*honest, *spammers, original, *ring], per_item).workers
+    assert workers["flag"][30:].tolist() == ["spammer"] * 3 + ["copy"] * 4
+    assert workers["copy_group"][33:].nunique() == 1
+    assert (workers["flag"][:30] != "").mean() <= 0.05
+
+
+def test_a_ring_that_outvotes_the_honest_workers_does_not_vouch_for_itself():
+    crowd = Simulated(0, 600, 3)
+    workers = crowd.labelling(
+        [crowd.worker(0.5)] * 8 + [crowd.worker(0.85) for _ in "abcd"]
+    ).workers
+    assert workers["flag"].tolist() == ["copy"] * 8 + [""] * 4
+    assert np.allclose(workers["accuracy"], [0.5] * 8 + [0.85] * 4, atol=0.05)
+
+
+@pytest.mark.parametrize("skills", [(0.98, 0.98, 0.65), (0.97, 0.98, 0.99, 0.7, 0.7)])
+def test_experts_who_agree_are_no_copies(skills):
+    crowd = Simulated(0, 1000, 2)
+    assert (crowd.labelling([*map(crowd.worker, skills)]).workers["flag"] == "").all()
+
+
+def test_always_giving_the_common_class_is_spam_however_accurate():
+    crowd = Simulated(0, 1500, 2, shares=[0.9, 0.1])
+    columns = [np.zeros(1500, int)] * 2 + [crowd.worker(0.8) for _ in range(8)]
+    workers = crowd.labelling(columns).workers
+    assert workers["flag"].tolist() == ["spammer"] * 2 + [""] * 8
+    assert workers["accuracy"][0] == pytest.approx(0.9, abs=0.03)
+
+
+def test_intervals_cover_the_true_accuracy_with_three_answers_an_item():
+    crowd = Simulated(0, 6000, 3)
+    skills = crowd.rng.uniform(0.5, 0.95, 150)
+    workers = crowd.labelling([*map(crowd.worker, skills)], per_item=3).workers
+    covered = (workers["accuracy_low"] <= skills) & (skills <= workers["accuracy_high"])
+    assert 0.88 <= covered.mean() <= 0.99
+    assert abs((workers["accuracy"] - skills).mean()) < 0.015
+
+
+def test_gold_judges_a_worker_who_is_alone():
+    crowd = Simulated(0, 200, 2)
+    answers = crowd.worker(0.7)
+    workers = crowd.labelling([answers], gold=pd.Series(crowd.truth)).workers
+    assert workers["accuracy"][0] == pytest.approx((answers == crowd.truth).mean(), abs=0.005)
+
+
+@pytest.mark.parametrize("level", ["nominal", "ordinal"])
+@pytest.mark.parametrize("seed", range(4))
+def test_alpha_equals_the_krippendorff_packages(level, seed):
+    crowd = Simulated(seed, 40, 2 + seed)
+    table = np.array([crowd.worker(0.7) for _ in range(4)], float)
+    table[crowd.rng.random(table.shape) < 0.4] = np.nan
+    worker, item = np.nonzero(~np.isnan(table))
+    answers = pd.DataFrame({"item": item, "worker": worker, "label": table[worker, item]})
+    found = cb.aggregate(answers, "majority-vote", ordinal=level == "ordinal").agreement
+    assert found["alpha"] == pytest.approx(krippendorff.alpha(table, level_of_measurement=level))
+
+
+def test_100_000_workers_need_no_square_table(tmp_path):
+    rng = np.random.default_rng(0)
+    item = np.arange(200_000) // 4
+    label = np.where(rng.random(len(item)) < 0.8, item % 2, 1 - item % 2)
+    answers = pd.DataFrame(
+        {"item": item, "worker": rng.permutation(len(item)) // 2, "label": label}
+    )
+    tracemalloc.start()
+    workers = cb.aggregate(answers, "majority-vote").workers
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(workers) == 100_000
+    assert peak < 200e6
+
+
+def test_copies_are_found_in_a_part_of_the_items_when_all_are_too_many(monkeypatch, tmp_path):
+    monkeypatch.setattr(copies, "PAIR_BUDGET", 100 * 8**2)
+    crowd = Simulated(0, 400, 3)
+    result = crowd.labelling([crowd.worker(0.7)] * 2 + [crowd.worker(0.8) for _ in range(6)])
+    assert result.workers["flag"].tolist() == ["copy"] * 2 + [""] * 6
+    assert "skipped the 300 most crowded items" in result.write_report(tmp_path).read_text()
+
+
+MARKUP = "<script>document.title='run'</script><b>"
+
+
+@pytest.fixture
+def report(tmp_path):
+    votes = {"sure": "aaa", "split": "aab", "tied": "ab", "empty": " ", "golden": "ab"}
+    names = ["=u()", MARKUP, "w"]
+    rows = [(item, names[w], c) for item, cs in votes.items() for w, c in enumerate(cs)]
+    answers = pd.DataFrame(rows, columns=["item", "worker", "label"]).replace("b", MARKUP)
+    return cb.aggregate(answers, "majority-vote", gold={"golden": "a"}).write_report(tmp_path)
+
+
+def test_the_tables(report):
+    relabel, workers, confusion = (
+        pd.read_csv(report.with_name(f"{name}.csv")) for name in ("relabel", "workers", "confusion")
+    )
+    assert relabel["item"].tolist() == ["empty", "tied", "split", "sure"]
+    assert workers["worker"].tolist() == [MARKUP, "'=u()", "w"]
+    assert workers["agreement"].tolist() == [0.5, 0.5, 0.5]
+    own = confusion[confusion["worker"] == "w"]
+    assert own[["others", "answer", "count"]].to_numpy().tolist() == [
+        ["a", MARKUP, 1],
+        ["a", "a", 1],
+    ]
+
+
+def test_the_page_shows_users_text_as_text_and_fits_a_phone(report, browser):
+    page = browser.new_page(viewport={"width": 375, "height": 700})
+    page.goto(report.as_uri())
+    assert page.locator("script").count() == 0
+    assert MARKUP in page.inner_text("#workers")
+    page.locator("summary").first.click()
+    assert MARKUP in page.locator("details table").first.inner_text()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    page.close()
