@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 import crowdbench as cb
-from crowdbench_plugins.aggregators.fusion.inference import Design, fuse
+from crowdbench_plugins.aggregators.fusion.design import Design
+from crowdbench_plugins.aggregators.fusion.inference import fuse
 
 
 @dataclass(frozen=True)

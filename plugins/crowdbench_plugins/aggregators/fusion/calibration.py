@@ -28,7 +28,7 @@ def held_out_correlation(workers: Workers, log_prior: Array) -> float:
     per_item = np.diff(matrix.indptr)
     items = np.flatnonzero(per_item > 1)
     if not items.size:
-        return 0.0
+        return 1.0  # No answer can be checked, so assume the worst.
     items = items[:: 1 + int(per_item[items].sum()) * classes // MAX_CELLS]
     row = np.arange(len(items)).repeat(per_item[items])
     item = items[row]

@@ -1,95 +1,66 @@
 """The steps of fusion, in order. docs/fusion.md gives the reasons for each."""
 
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
 import crowdbench as cb
 from crowdbench_plugins.aggregators.fusion.calibration import discounted, held_out_correlation
-from crowdbench_plugins.aggregators.fusion.prior import Panel, fit_mix, opinions_of
-from crowdbench_plugins.aggregators.fusion.workers import Workers, on_grid
-from crowdbench_plugins.answers import Responses, check_size, class_shares
-from crowdbench_plugins.numerics import Array, softmax
-
-ITERATIONS = 50
-TOLERANCE = 2e-5
-
-
-@dataclass(frozen=True)
-class Design:
-    confusion_share: float = 0.5
-    centred: bool = True
-    anchor: float = 0.5
-    calibrated: bool = True
-    learners: tuple[str, ...] = ("linear", "radial", "forest")
-    rounds: int = 2
+from crowdbench_plugins.aggregators.fusion.consensus import from_answers, with_known
+from crowdbench_plugins.aggregators.fusion.design import Design
+from crowdbench_plugins.aggregators.fusion.joint import with_features
+from crowdbench_plugins.aggregators.fusion.panel import Panel
+from crowdbench_plugins.aggregators.fusion.workers import Workers
+from crowdbench_plugins.answers import Responses, check_size
+from crowdbench_plugins.numerics import Array
 
 
 def fuse(crowd: cb.Crowd, rng: np.random.Generator, design: Design) -> cb.Aggregation:
     check_size(crowd.n_classes**2, "classes x classes")
     responses = Responses(crowd, crowd.n_classes)
-    if crowd.n_classes == 1:
-        return responses.aggregation(crowd.vote_shares(), 1.0, 0.25)
-    belief = _from_answers(responses, design)
-    log_prior = _log_shares(belief)
-    answers = np.diff(responses.matrix.indptr)
-    predictor = None
-    if design.learners and crowd.features is not None and (answers > 0).sum() >= 6:
-        panel = Panel(crowd.features, np.flatnonzero(answers), design.learners, rng)
-        mix = None
-        for _ in range(design.rounds):
-            opinions, models = panel.fit(belief)
-            for _ in range(6):
-                evidence = _cautious_evidence(Workers(responses, belief), design)
-                mix, _ = fit_mix(opinions, evidence, mix)
-                log_prior = mix.log_prior(opinions)
-                belief = _posterior(crowd, evidence + log_prior)
-        predictor = partial(_predict, mix, models)
-    workers = Workers(responses, belief)
-    scores = workers.evidence(workers.by_confusion) + log_prior
-    correlation = held_out_correlation(workers, log_prior) if design.calibrated else 0.0
-    belief = _with_known(crowd, discounted(scores, answers, correlation**0.5))
-    return replace(responses.aggregation(belief, 1.0, 0.25), predictor=predictor)
+    belief = from_answers(responses, design) if crowd.n_classes > 1 else crowd.vote_shares()
+    if crowd.features is None or not design.learners:
+        return _result(responses, _calibrated(responses, belief, design))
 
-
-def _predict(mix: Any, models: Any, features: Array) -> Array:
-    return np.exp(mix.log_prior(opinions_of(models, features)))
-
-
-def _from_answers(responses: Responses, design: Design) -> Array:
-    crowd = responses.crowd
-    belief = _with_known(crowd, crowd.vote_shares())
-    votes = class_shares(belief)
-    for _ in range(ITERATIONS):
-        shares = design.anchor * votes + (1 - design.anchor) * class_shares(belief)
-        scores = _cautious_evidence(Workers(responses, belief), design)
-        scores += on_grid(np.log(shares * len(belief) + 1))
-        previous, belief = belief, _posterior(crowd, scores)
-        previous -= belief
-        if np.abs(previous, out=previous).mean() < TOLERANCE:
-            break
-    return belief
-
-
-def _log_shares(belief: Array) -> Array:
-    return on_grid(np.log(class_shares(belief) * len(belief) + 1))
-
-
-def _cautious_evidence(workers: Workers, design: Design) -> Array:
-    confusion = workers.by_centred_confusion if design.centred else workers.by_confusion
-    share = design.confusion_share
-    return workers.evidence(workers.by_skill ** (1 - share) * confusion**share)
-
-
-def _posterior(crowd: cb.Crowd, scores: Array) -> Array:
-    return _with_known(crowd, softmax(scores)[0])
-
-
-def _with_known(crowd: cb.Crowd, belief: Array) -> Array:
+    labelled = np.diff(responses.matrix.indptr) > 0
     if crowd.known is not None:
-        items = np.flatnonzero(crowd.known >= 0)
-        belief[items] = 0
-        belief[items, crowd.known[items]] = 1
-    return belief
+        labelled |= crowd.known >= 0
+    if crowd.n_classes == 1 or labelled.sum() < 2:
+        shares = Workers(responses, belief).shares
+        result = _result(responses, _calibrated(responses, belief, design))
+        return replace(result, predictor=lambda new: np.tile(shares, (len(new), 1)))
+
+    panel = Panel(crowd.features, np.flatnonzero(labelled), design.learners, rng)
+    joint = with_features(responses, belief, panel, design)
+    if joint.mix is None:
+        belief = _calibrated(responses, belief, design)
+    else:
+        log_prior = np.log(joint.mix.consensus_prior(joint.opinions))
+        consensus = _calibrated(responses, joint.belief, design, log_prior)
+        belief = joint.mix.truth_given(consensus, joint.opinions)
+    belief[~labelled] = joint.from_features(joint.opinions[:, ~labelled])
+    return replace(_result(responses, belief), predictor=joint.predict)
+
+
+def _calibrated(
+    responses: Responses, belief: Array, design: Design, log_prior: Array | None = None
+) -> Array:
+    """One last step with the full confusion matrices, discounted for correlated answers."""
+    if belief.shape[1] == 1:
+        return belief
+    workers = Workers(responses, belief)
+    if log_prior is None:
+        log_prior = workers.log_shares
+    scores = workers.evidence(
+        workers.by_skill if design.workers == "skill" else workers.by_confusion
+    )
+    scores += log_prior
+    measured = held_out_correlation(workers, log_prior) if design.calibrated else 0.0
+    # Held-out answers cannot show the errors that everyone shares; the root allows for those.
+    return discounted(scores, np.diff(responses.matrix.indptr), measured**0.5)
+
+
+def _result(responses: Responses, belief: Array) -> cb.Aggregation:
+    """Add each worker's accuracy and confusion matrix, with a prior worth one answer a row."""
+    elsewhere = 0.25 / max(belief.shape[1] - 1, 1)
+    return responses.aggregation(with_known(responses.crowd, belief), 0.75, elsewhere)

@@ -9,7 +9,7 @@ from crowdbench_plugins.numerics import Array
 
 LANDMARKS = 400
 TREES = 48
-PENALTIES = np.logspace(-3.5, 1.5, 11)
+PENALTIES = np.logspace(-2.5, 2.5, 11)
 """Ridge penalties to try, as multiples of the kernel's variance."""
 
 Predict = Callable[[Array], Array]
@@ -30,7 +30,7 @@ class Ridge:
         columns -= self.centre
         self.variances, self.axes = _principal(columns.T @ columns)
         self.components = columns @ self.axes
-        self.penalties = PENALTIES * 10 * self.variances.sum() / len(features)
+        self.penalties = PENALTIES * self.variances.sum() / len(features)
 
     def fit(self, targets: Array) -> tuple[Array, Predict]:
         mean = targets.mean(axis=0)
@@ -90,7 +90,7 @@ def radial(features: Array, rng: np.random.Generator) -> Learner:
 
 
 class Forest:
-    """Extremely randomised trees, each on half of the rows and predicting the other half."""
+    """Extremely randomised trees, each on two thirds of the rows and predicting the rest."""
 
     def __init__(self, features: Array, rng: np.random.Generator) -> None:
         self.features = features
@@ -110,7 +110,7 @@ class Forest:
         from sklearn.tree import ExtraTreeRegressor
 
         tree = ExtraTreeRegressor(
-            min_samples_leaf=3,
+            min_samples_leaf=max(3, targets.size // 50_000),  # Bounds the size of a tree.
             max_features=min(1 + features.shape[1] // 2, 30),
             random_state=np.random.RandomState(self.rng.bit_generator),
         )

@@ -5,14 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
+from crowdbench_plugins.aggregators.fusion.design import Design
 from crowdbench_plugins.answers import Responses
-from crowdbench_plugins.numerics import Array, normalized
+from crowdbench_plugins.numerics import Array, normalized, row_sum
 
 PRIOR_ACCURACY = 0.75
 SKILL_STRENGTH = 4.0
 """The weight, in answers, of the prior on the crowd's accuracy and on each worker's."""
 CONFUSION_STRENGTH = 5.0
 """The weight, in answers, of a worker's skill in each row of their confusion matrix."""
+HALF_DEPARTURE = 0.05
+"""The gain, in nats an answer, at which a worker's matrix counts as much as their skill."""
 
 
 def on_grid(logs: Array) -> Array:
@@ -38,6 +41,16 @@ class Workers:
     def totals(self) -> Array:
         """Workers x true classes: the expected number of answers."""
         return self.responses.owners @ self.counts
+
+    @cached_property
+    def shares(self) -> Array:
+        """Of each class among the answered items."""
+        sizes = (np.diff(self.responses.matrix.indptr) > 0) @ self.belief + 1
+        return sizes / sizes.sum()
+
+    @property
+    def log_shares(self) -> Array:
+        return on_grid(np.log(self.shares))
 
     @cached_property
     def is_right(self) -> Array:
@@ -73,11 +86,10 @@ class Workers:
         totals = self.totals[self.responses.worker]
         return (self.counts + CONFUSION_STRENGTH * self.by_skill) / (totals + CONFUSION_STRENGTH)
 
-    @cached_property
     def by_centred_confusion(self) -> Array:
         """`by_confusion` without the lean toward a class that the whole crowd shares.
 
-        Answers alone can hardly tell such a lean from that class being more common.
+        With two classes, answers can hardly tell such a lean from that class being more common.
         """
         skills, sizes = self.skills[:, None], self.totals + 1e-9
         recall = (self.right + CONFUSION_STRENGTH * skills) / (self.totals + CONFUSION_STRENGTH)
@@ -88,6 +100,35 @@ class Workers:
         shift = pooled_odds(skills) / pooled_odds(recall)
         row_sums = (1 + recall * (shift - 1))[self.responses.worker]
         return self.by_confusion * np.where(self.is_right, shift, 1) / row_sums
+
+    def departures(self) -> Array:
+        """From 0 to 1: how much better than their skill a worker's matrix fits their answers."""
+        classes = self.belief.shape[1]
+        gain = self.responses.owners @ row_sum(
+            self.counts * np.log(self.by_confusion / self.by_skill)
+        )
+        by_chance = (classes * (classes - 1) - 1) / 2  # Half a nat for each extra parameter.
+        gain = (gain - by_chance).clip(0) / (self.totals.sum(axis=1) + CONFUSION_STRENGTH)
+        return gain / (gain + HALF_DEPARTURE)
+
+    def cautious(self, design: Design) -> Array:
+        """A geometric blend that keeps to a worker's skill unless their matrix departs from it.
+
+        Iterated alone, confusion matrices drift toward whatever the workers get wrong together.
+        """
+        if design.workers == "skill":
+            return self.by_skill
+        centred = design.centred and self.belief.shape[1] == 2
+        confusion = self.by_centred_confusion() if centred else self.by_confusion
+        if design.workers == "confusion":
+            return confusion
+        share = self.departures()[self.responses.worker, None]
+        return self.by_skill ** (1 - share) * confusion**share
+
+    def flat(self) -> Array:
+        """Confusion matrices under IBCC's prior, which is the same for every worker."""
+        totals = self.totals[self.responses.worker] + 3 + self.belief.shape[1]
+        return (self.counts + self.responses.prior(4.0, 1.0)) / totals
 
     def evidence(self, table: Array) -> Array:
         """Items x true classes: the log likelihood of each item's answers."""

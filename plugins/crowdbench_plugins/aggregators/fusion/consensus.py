@@ -1,0 +1,115 @@
+"""Each item's class from the answers alone, by EM, with guards against EM's bad solutions."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+import crowdbench as cb
+from crowdbench_plugins.aggregators.fusion.design import Design
+from crowdbench_plugins.aggregators.fusion.workers import Workers, on_grid
+from crowdbench_plugins.answers import Responses
+from crowdbench_plugins.numerics import Array, row_max, softmax, winners
+
+ITERATIONS = 50
+FALLBACK_ITERATIONS = 20
+TOLERANCE = 2e-5
+"""Of the mean change in a probability. The largest change would take longer on more items."""
+
+
+def from_answers(responses: Responses, design: Design) -> Array:
+    crowd = responses.crowd
+    belief = _best_fit(responses, with_known(crowd, crowd.vote_shares()), design)
+    if _contradicted(Workers(responses, belief)):
+        only_known = Workers(responses, with_known(crowd, np.zeros(belief.shape)))
+        return _best_fit(
+            responses, posterior(crowd, only_known.evidence(only_known.flat())), design
+        )
+    unanchored = crowd.known is None or crowd.known.max(initial=-1) < 0
+    if unanchored and _upside_down(Workers(responses, belief)):
+        return np.ascontiguousarray(belief[:, ::-1])
+    return belief
+
+
+def _best_fit(responses: Responses, start: Array, design: Design) -> Array:
+    """The cautious fit, unless free confusion matrices explain far more of the agreement.
+
+    They do when workers lean so hard that the cautious fit puts every item in one class.
+    """
+    anchor = 0.5 if design.anchored else 0.0
+    cautious = _em(responses, start, lambda w: w.cautious(design), anchor, ITERATIONS)
+    if not design.fallback:
+        return cautious
+    free = _em(responses, start, Workers.flat, 0.0, FALLBACK_ITERATIONS)
+    explained, attainable = (_agreement(Workers(responses, fit)) for fit in (cautious, free))
+    return free if attainable - explained > 1 + 0.4 * abs(attainable) else cautious
+
+
+def _em(
+    responses: Responses,
+    belief: Array,
+    table: Callable[[Workers], Array],
+    anchor: float,
+    iterations: int,
+) -> Array:
+    """The share `anchor` of the class prior stays where it starts."""
+    start = Workers(responses, belief).shares
+    for _ in range(iterations):
+        workers = Workers(responses, belief)
+        scores = workers.evidence(table(workers))
+        scores += on_grid(np.log(anchor * start + (1 - anchor) * workers.shares))
+        previous, belief = belief, posterior(responses.crowd, scores)
+        change = belief - previous
+        if np.abs(change, out=change).mean() < TOLERANCE:
+            break
+    return belief
+
+
+def _agreement(workers: Workers) -> float:
+    """The log likelihood of the answers, above that of workers who ignore the item."""
+    responses = workers.responses
+    scores = workers.evidence(workers.by_confusion)
+    scores += workers.log_shares
+    habits = responses.occurrences / (responses.owners @ responses.occurrences)[responses.worker]
+    return float(softmax(scores)[1].sum() - responses.occurrences @ np.log(habits))
+
+
+def _upside_down(workers: Workers) -> bool:
+    """Whether the crowd came out worse than chance. Swapping two classes fits equally well."""
+    if workers.belief.shape[1] != 2:
+        return False
+    above_chance = ((workers.right + 1) / (workers.totals + 2)).sum(axis=1) - 1
+    return bool(workers.totals.sum(axis=1) @ above_chance < -1e-6)
+
+
+def _contradicted(workers: Workers) -> bool:
+    """Whether the known labels show the fit to be worse than chance, beyond reasonable doubt."""
+    crowd = workers.responses.crowd
+    if crowd.known is None:
+        return False
+    answered = np.diff(workers.responses.matrix.indptr) > 0
+    checked = np.flatnonzero(answered & (crowd.known >= 0))
+    if not checked.size:
+        return False
+    evidence = workers.evidence(workers.by_confusion)
+    right = winners(evidence[checked])[np.arange(len(checked)), crowd.known[checked]].sum()
+    chance = 1 / crowd.n_classes
+    below_chance = right < len(checked) * chance - 2.5 * np.sqrt(
+        len(checked) * chance * (1 - chance)
+    )
+    # Corrections of the crowd's mistakes are all "wrong" too, but they fall on disputed items.
+    sureness = row_max(softmax(evidence)[0])
+    margin = 2 * sureness[answered].std() / np.sqrt(len(checked))
+    return bool(below_chance and sureness[checked].mean() >= sureness[answered].mean() - margin)
+
+
+def posterior(crowd: cb.Crowd, scores: Array) -> Array:
+    return with_known(crowd, softmax(scores)[0])
+
+
+def with_known(crowd: cb.Crowd, belief: Array) -> Array:
+    """Make the known items certain, in place."""
+    if crowd.known is not None:
+        items = np.flatnonzero(crowd.known >= 0)
+        belief[items] = 0
+        belief[items, crowd.known[items]] = 1
+    return belief

@@ -1,0 +1,84 @@
+"""Each item's class from answers and features together (after Raykar et al. 2010)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from crowdbench_plugins.aggregators.fusion.calibration import held_out_correlation
+from crowdbench_plugins.aggregators.fusion.consensus import posterior
+from crowdbench_plugins.aggregators.fusion.design import Design
+from crowdbench_plugins.aggregators.fusion.learners import Predict
+from crowdbench_plugins.aggregators.fusion.mixing import Mix, fit_mix
+from crowdbench_plugins.aggregators.fusion.panel import Panel, opinions_of
+from crowdbench_plugins.aggregators.fusion.workers import Workers
+from crowdbench_plugins.answers import Responses
+from crowdbench_plugins.numerics import Array, normalized
+
+STEPS = 6
+"""EM steps between two fits of the learners."""
+MIN_GAIN = 4.0
+"""The nats by which features must raise the likelihood of the answers, to have a say."""
+MIN_DEPENDENCE = 2.0
+"""In standard deviations."""
+
+
+@dataclass(frozen=True)
+class Joint:
+    belief: Array
+    """In each item's consensus."""
+    opinions: Array
+    models: Sequence[Predict]
+    mix: Mix | None
+    """None if the features showed no worth."""
+
+    def from_features(self, opinions: Array) -> Array:
+        if self.mix is None:
+            return normalized(opinions.mean(axis=0).clip(1e-3))
+        return self.mix.truth_prior(opinions)
+
+    def predict(self, features: Array) -> Array:
+        return self.from_features(opinions_of(self.models, features))
+
+
+def with_features(responses: Responses, start: Array, panel: Panel, design: Design) -> Joint:
+    """Alternate between fitting the learners, and EM over the workers and the mix."""
+    crowd, rows = responses.crowd, panel.rows
+    answers = np.diff(responses.matrix.indptr)[:, None]
+    workers = Workers(responses, start)
+    temperature = 1 + held_out_correlation(workers, workers.log_shares) * answers
+    unknown = np.ones(len(rows), bool) if crowd.known is None else crowd.known[rows] < 0
+
+    belief, mix, fallible = start, None, np.zeros(len(rows), bool)
+    # The votes keep the first lesson useful where the answers alone misjudged the workers.
+    lesson = np.where(answers > 0, (start + crowd.vote_shares()) / 2, start)
+    for round_ in range(design.rounds):
+        opinions, models = panel.fit(belief if round_ else lesson)
+        for step in range(STEPS):
+            workers = Workers(responses, belief)
+            evidence = workers.evidence(workers.cautious(design)) / temperature
+            likelihood = posterior(crowd, evidence.copy())[rows]
+            mix, fit = fit_mix(opinions[:, rows], likelihood, fallible, mix)
+            prior = mix.consensus_prior(opinions)
+            belief = posterior(crowd, evidence + np.log(prior))
+            if design.shared_errors and step == STEPS // 2 - 1 and not fallible.any():
+                fallible = unknown & (
+                    _dependence(Workers(responses, belief), prior) > MIN_DEPENDENCE
+                )
+        if fit - fit_mix(opinions[:0, rows], likelihood, np.zeros_like(fallible))[1] < MIN_GAIN:
+            return Joint(start, opinions, models, None)
+    return Joint(belief, opinions, models, mix)
+
+
+def _dependence(workers: Workers, prior: Array) -> float:
+    """How far the features predict which workers dissent from the consensus, as a z score.
+
+    They cannot if workers err independently. Without this sign of errors made together, a
+    consensus that is sometimes wrong looks just like features that are sometimes wrong.
+    """
+    belief, by_response = workers.belief, workers.responses.transposed
+    usual = (belief * prior).sum(axis=0) / (belief.sum(axis=0) + 1e-9)
+    residuals = belief * (prior - usual)
+    squares = (by_response @ residuals) ** 2 / (by_response @ residuals**2 + 1e-9)
+    dissents = squares[(workers.counts >= 5) & ~workers.is_right]
+    return float((dissents.sum() - dissents.size) / np.sqrt(2 * dissents.size + 1))

@@ -1,0 +1,85 @@
+"""What its features say of an item's class: a learned mix of the learners' opinions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from crowdbench_plugins.numerics import Array, row_sum, softmax
+
+MAX_SHARED_ERROR = 0.45
+_WEIGHT_PENALTY, _OFFSET_PENALTY = 0.05, 0.2
+_ERROR_SCALE = 20.0
+"""Puts the shared error on the scale of the weights, for the optimiser."""
+_TINY = 1e-100
+
+
+@dataclass(frozen=True)
+class Mix:
+    """Features -> true class -> consensus, the class that the crowd sees in the item.
+
+    Opinions are learners x items x classes.
+    """
+
+    weights: Array
+    offsets: Array
+    shared_error: float = 0.0
+    """The chance that the consensus is not the true class."""
+
+    def truth_prior(self, opinions: Array) -> Array:
+        return softmax(np.tensordot(self.weights, opinions, 1) + self.offsets)[0] + _TINY
+
+    def consensus_prior(self, opinions: Array) -> Array:
+        return self._blurred(self.truth_prior(opinions))
+
+    def truth_given(self, consensus: Array, opinions: Array) -> Array:
+        """The probabilities of the true class, from those of the consensus."""
+        prior = self.truth_prior(opinions)
+        return prior * self._blurred(consensus / self._blurred(prior))
+
+    def _blurred(self, values: Array) -> Array:
+        return values + self.shared_error * _spread(values)
+
+
+def _spread(values: Array) -> Array:
+    """The change when each class's value moves evenly to the other classes."""
+    return (row_sum(values)[:, None] - values) / (values.shape[1] - 1) - values
+
+
+def fit_mix(
+    opinions: Array, likelihood: Array, fallible: Array, start: Mix | None = None
+) -> tuple[Mix, float]:
+    """The mix under which the answers are likeliest, and their penalised log likelihood.
+
+    Only the items marked `fallible` can suffer a shared error. No weight is negative, because
+    a held-out prediction leans slightly away from the item's own answers.
+    """
+    from scipy.optimize import minimize
+
+    learners, items, classes = opinions.shape
+    mean = opinions.mean(axis=1)
+    centred = (opinions - mean[:, None]).reshape(learners, items * classes)
+    slope = _spread(likelihood) * fallible[:, None] / _ERROR_SCALE
+    penalty = np.repeat([_WEIGHT_PENALTY, _OFFSET_PENALTY, 0], [learners, classes, 1])
+
+    def loss(theta: Array) -> tuple[float, Array]:
+        weights, offsets, error = theta[:learners], theta[learners:-1], theta[-1]
+        prior = softmax((weights @ centred).reshape(items, classes) + offsets)[0]
+        joint = prior * (likelihood + error * slope) + _TINY
+        total = row_sum(joint)
+        by_error = -(row_sum(prior * slope) / np.maximum(total, 1e-6)).sum()
+        by_score = prior - joint / total[:, None]
+        gradient = np.r_[centred @ by_score.ravel(), np.ones(items) @ by_score, by_error]
+        return penalty @ theta**2 / 2 - np.log(total).sum(), gradient + penalty * theta
+
+    ceiling = MAX_SHARED_ERROR * _ERROR_SCALE * fallible.any()
+    start = start or Mix(np.ones(learners), -mean.sum(axis=0))
+    error = start.shared_error * _ERROR_SCALE or ceiling / 2
+    best = minimize(
+        loss,
+        np.r_[start.weights, start.offsets + start.weights @ mean, error],
+        jac=True,
+        bounds=[(0, None)] * learners + [(None, None)] * classes + [(0, ceiling)],
+        options={"maxiter": 30, "ftol": 1e-6},
+    )
+    weights, offsets, error = best.x[:learners], best.x[learners:-1], best.x[-1]
+    return Mix(weights, offsets - weights @ mean, error / _ERROR_SCALE), -float(best.fun)
