@@ -42,3 +42,11 @@ def held_out_correlation(workers: Workers, log_prior: Array) -> float:
         return -np.log(row_sum(discounted(others, per_item[item] - 1, root**2) * chance)).sum()
 
     return float(minimize_scalar(surprise, bounds=(0, 1), options={"xatol": 0.005}).x ** 2)
+
+
+def with_allowance(measured: float) -> float:
+    """Raise a measured correlation for the errors that all share, which no held-out answer shows.
+
+    The form is empirical. Its slope is bounded so that independent workers stay undiscounted.
+    """
+    return min(4 * measured, measured**0.5)

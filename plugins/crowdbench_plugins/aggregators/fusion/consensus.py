@@ -52,16 +52,27 @@ def _em(
     iterations: int,
 ) -> Array:
     """The share `anchor` of the class prior stays where it starts."""
-    start = Workers(responses, belief).shares
+    start, unchecked = Workers(responses, belief).shares, _unchecked(responses.crowd)
     for _ in range(iterations):
         workers = Workers(responses, belief)
         scores = workers.evidence(table(workers))
         scores += on_grid(np.log(anchor * start + (1 - anchor) * workers.shares))
         previous, belief = belief, posterior(responses.crowd, scores)
+        belief[unchecked] = previous[unchecked]
         change = belief - previous
         if np.abs(change, out=change).mean() < TOLERANCE:
             break
     return belief
+
+
+def _unchecked(crowd: cb.Crowd) -> Array:
+    """The items of workers who cannot be compared with anything. EM would only echo the prior."""
+    comparable = np.bincount(crowd.item, minlength=crowd.n_items) > 1
+    if crowd.known is not None:
+        comparable |= crowd.known >= 0
+    compared = np.zeros(crowd.n_workers, dtype=bool)
+    compared[crowd.worker[comparable[crowd.item]]] = True
+    return crowd.item[~compared[crowd.worker]]
 
 
 def _agreement(workers: Workers) -> float:

@@ -5,7 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 import crowdbench as cb
-from crowdbench_plugins.aggregators.fusion.calibration import discounted, held_out_correlation
+from crowdbench_plugins.aggregators.fusion.calibration import (
+    discounted,
+    held_out_correlation,
+    with_allowance,
+)
 from crowdbench_plugins.aggregators.fusion.consensus import from_answers, with_known
 from crowdbench_plugins.aggregators.fusion.design import Design
 from crowdbench_plugins.aggregators.fusion.joint import with_features
@@ -56,8 +60,7 @@ def _calibrated(
     )
     scores += log_prior
     measured = held_out_correlation(workers, log_prior) if design.calibrated else 0.0
-    # Held-out answers cannot show the errors that everyone shares; the root allows for those.
-    return discounted(scores, np.diff(responses.matrix.indptr), measured**0.5)
+    return discounted(scores, np.diff(responses.matrix.indptr), with_allowance(measured))
 
 
 def _result(responses: Responses, belief: Array) -> cb.Aggregation:
