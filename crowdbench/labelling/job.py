@@ -23,7 +23,7 @@ from crowdbench.labelling.labels import Decision, label_table
 from crowdbench.tables.feature_tables import encode_new
 from crowdbench.tables.loading import Annotations, load
 from crowdbench.tables.options import Reading
-from crowdbench.tables.wording import counted
+from crowdbench.tables.wording import counted, listed
 
 if TYPE_CHECKING:
     from crowdbench.labelling.workers import WorkerTables
@@ -100,10 +100,13 @@ class Labelling:
             *(n.replace("known", "gold") for n in given if given[n] and n in wanted),
         ]
         yield f"Aggregated by {specs.spec_of(method)}, from the {' and the '.join(used)}."
-        if count := int(self._predicted.sum()):
+        if len(predicted := data.items[self._predicted]):
             own = all(result.predictor for result in self._fit.results)
             how = "" if own else f", by a forest trained on the labels of {method.name}"
-            yield f"Labelled {counted(count, 'item')} with no answers from features alone{how}."
+            yield (
+                f"Labelled {counted(len(predicted), 'item')} with no answers "
+                f"({listed(predicted, 3)}) from features alone{how}."
+            )
         if data.gold is not None:
             yield "Items with gold have their gold label."
 
@@ -143,6 +146,10 @@ class Labelling:
 _READING = {field.name for field in fields(Reading)}
 
 
+def _each(paths: Iterable[PathLike]) -> list[Path]:
+    return [Path(path) for path in ([paths] if isinstance(paths, str | Path) else paths)]
+
+
 def aggregate(
     answers: Any,
     aggregator: Any = None,
@@ -164,7 +171,9 @@ def aggregate(
     """
     for name in reading.keys() - _READING:
         raise unknown("argument", name, _READING | {"aggregator", "features", "gold", "seed"})
-    with registry.using(plugins):
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise InputError(f"The seed must be a whole number from 0 up, not {seed!r}.")
+    with registry.using(_each(plugins)):
         method = method_for(aggregator)
         data = load(answers, gold=gold, features=features, reading=Reading(**reading))
         return Labelling(data, method, seed)
@@ -183,7 +192,7 @@ def predict(
     The columns are those of `Labelling.labels`, and `attrs["notes"]` says what was done.
     """
     notes: list[str] = []
-    with registry.using(plugins):
+    with registry.using(_each(plugins)):
         saved = saved_models.load(Path(model))
         reading = Reading(item_column=item_column, encoding=encoding)
         items, encoded = encode_new(features, saved.encoder, reading, notes)

@@ -105,9 +105,6 @@ class Classes:
     codes: dict[str, int]
     """By `class_key`."""
 
-    def of(self, label: Any) -> int:
-        return self.codes[class_key(label)]
-
 
 def _check_plausible(counts: Mapping[Any, int], name: str) -> None:
     limits.check(len(counts), limits.CLASSES, "different answers", name, NOT_CLASSES)
@@ -170,7 +167,11 @@ def find_classes(
 
 
 def _numbered(values: Mapping[str, Any]) -> Classes:
-    return Classes(list(values.values()), {key: code for code, key in enumerate(values)})
+    written = list(values.values())
+    if len({type(value) for value in written}) > 1:  # Say, numbers in the answers and text in gold.
+        whole = all(map(_WHOLE.fullmatch, values))
+        written = [int(key) for key in values] if whole else [text(value) for value in written]
+    return Classes(written, {key: code for code, key in enumerate(values)})
 
 
 def _add_gold_classes(usual: dict[str, Any], golden: dict[str, Any], notes: list[str]) -> None:
@@ -186,11 +187,13 @@ def _add_gold_classes(usual: dict[str, Any], golden: dict[str, Any], notes: list
     usual.update(new)
 
 
-def doubts(classes: Classes, reading: Reading) -> list[str]:
+def doubts(classes: Classes, n_items: int, reading: Reading) -> list[str]:
     """Classes that may be something else."""
     if reading.classes is not None:
         return []
     notes = []
+    if len(classes.values) > 10 and len(classes.values) >= n_items:
+        notes.append(f"Warning: the answers have at least as many classes as items. {NOT_CLASSES}")
     named = dict(zip(classes.codes, classes.values, strict=True))
     if reading.missing is None and (marks := [named[key] for key in named if key in MARKS]):
         notes.append(f"Read {listed(marks)} as a class. If it means no answer, use --missing.")

@@ -15,6 +15,7 @@ from crowdbench.errors import InputError
 from crowdbench.features import FeatureEncoder
 from crowdbench.tables import limits
 from crowdbench.tables.cells import Coded, as_index, factorized, in_order, texts
+from crowdbench.tables.classes import class_key
 from crowdbench.tables.format import ROLES, Source, column_key
 from crowdbench.tables.joining import id_column, positions, with_header
 from crowdbench.tables.numbers import Written, is_blank, usual_mark
@@ -175,6 +176,14 @@ def _typed(
     return pd.DataFrame(columns)
 
 
+def _respelled(table: pd.DataFrame, categories: Collection[str]) -> pd.DataFrame:
+    """With one spelling for each category, as for classes."""
+    for name in categories:
+        column = factorized(table[name])
+        table[name] = np.array([*map(class_key, column.texts), None], object)[column.codes]
+    return table
+
+
 def _kind(column: pd.Series) -> str:
     if column.dtype.kind == "f":
         return "number"
@@ -211,6 +220,7 @@ def fit_features(
     reasons = [f"Left out the feature {listed([name])}: {why}." for name, why in dropped.items()]
     if not kinds:
         raise InputError(" ".join([f"{features.name} has no usable feature column.", *reasons]))
+    table = _respelled(table, [name for name in kinds if kinds[name] == "category"])
     encoder = FeatureEncoder.fit(table[list(kinds)], [n for n in kinds if kinds[n] == "text"])
     limits.check(len(table) * encoder.width, limits.FEATURE_CELLS, "encoded cells", features.name)
     tally = [
@@ -251,4 +261,6 @@ def encode_new(
     features = _one_row_each(item, table[list(used)].set_axis(list(found), axis=1), sheet)
     limits.check(len(table) * encoder.width, limits.FEATURE_CELLS, "encoded cells", sheet.name)
     numeric = {name for name, plan in encoder.columns.items() if "fill" in plan}
-    return features.ids, encoder.transform(_typed(features, found.keys() - numeric, numeric))
+    categories = [name for name, plan in encoder.columns.items() if "categories" in plan]
+    typed = _respelled(_typed(features, found.keys() - numeric, numeric), categories)
+    return features.ids, encoder.transform(typed)

@@ -11,7 +11,7 @@ from crowdbench.errors import InputError
 from crowdbench.tables.cells import Coded, factorized
 from crowdbench.tables.classes import MARKS, class_key, read_cells
 from crowdbench.tables.format import Source
-from crowdbench.tables.joining import checked_positions, id_column, with_header
+from crowdbench.tables.joining import checked_positions, id_column, positions, with_header
 from crowdbench.tables.opening import open_sheet
 from crowdbench.tables.options import Reading
 from crowdbench.tables.sheet import Sheet
@@ -21,8 +21,12 @@ Gold = dict[int, list[Any]]
 """An item's code -> its true labels."""
 
 
-def _open(given: Any, reading: Reading) -> Sheet:
+def _open(given: Any, items: pd.Index, reading: Reading) -> Sheet:
     sheet = open_sheet(given, "gold", reading)
+    if sheet.matrix is not None and sheet.matrix.shape == (len(items), 1):
+        rows = pd.RangeIndex(len(items))
+        if (positions(rows, items) >= 0).all():  # A label for each row of a matrix of answers.
+            return Sheet(sheet.name, pd.DataFrame({"item": rows, "gold": sheet.matrix[:, 0]}))
     if isinstance(sheet.json, dict) and sheet.table.empty:  # {item: label}
         return Sheet(sheet.name, open_sheet(sheet.json, "gold", reading).table)
     return sheet
@@ -58,7 +62,7 @@ def read_gold(
     notes: list[str],
 ) -> Gold:
     """The gold of a table. `answered` are the classes that workers chose."""
-    source = Source(with_header(_open(given, reading), items, notes))
+    source = Source(with_header(_open(given, items, reading), items, notes))
     table = source.table
     if table.empty:
         raise InputError(f"{source.name} holds no gold labels.")

@@ -13,7 +13,7 @@ TABLE_CELLS = 500_000_000
 ANSWERS = 100_000_000
 """For multi-label data, answers x labels."""
 CLASSES = 2_000
-PROBABILITIES = 200_000_000
+PROBABILITIES = 100_000_000
 """Items x classes."""
 CONFUSION_CELLS = 200_000_000
 """Workers x classes x classes."""

@@ -91,6 +91,8 @@ def load(
     if not classes.values:
         raise InputError(f"{name} holds no answers: nobody chose any label.")
     crowds = _crowds(kept, moved, len(items), classes, matrix, reading.ordinal or ordered, name)
+    if reading.classes is None:
+        _check_agreement(crowds[0], name)
     summary = (
         f"Read {name} ({layout}): {counted(len(crowds[0].item), 'answer')} from "
         f"{counted(len(kept.worker.values), 'worker')} on {counted(len(kept.item.values), 'item')}"
@@ -106,7 +108,7 @@ def load(
         coded_gold(truths, len(items), classes.codes, kept.multi_label) if truths else None,
         encoder,
         has_features,
-        [summary, *read_notes, *notes, *doubts(classes, reading)],
+        [summary, *read_notes, *notes, *doubts(classes, len(items), reading)],
         name,
         paths,
     )
@@ -209,6 +211,18 @@ def _joined(
             f"({listed(items[without], 3)}); the average of the others stands in."
         )
     return every[order], new[: len(items)], matrix, given
+
+
+def _check_agreement(crowd: Crowd, name: str) -> None:
+    """Many classes on which nobody agrees are another column, such as the workers' names."""
+    if crowd.n_classes <= 50:
+        return
+    agree = (np.diff(crowd.label) == 0)[np.diff(crowd.item) == 0]
+    if len(agree) >= 100 and agree.mean() < 0.02:
+        raise InputError(
+            f"{name} has {crowd.n_classes:,} different answers, and workers almost never agree. "
+            f"{NOT_CLASSES} If they are classes, list them with --classes."
+        )
 
 
 def _crowds(

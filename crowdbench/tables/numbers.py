@@ -1,5 +1,6 @@
 """Numbers as people write them: decimal commas, grouped thousands, signs and units."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,15 @@ def is_blank(cells: Any) -> Any:
     return pc.is_in(pc.utf8_lower(cells), value_set=_NOTHING)
 
 
+def _without_unit(cells: Any) -> Any:
+    """12 kg as 12, if every cell has the same unit."""
+    given = cells.drop_null()
+    unit = re.fullmatch(r"[\d.,+-]*\d(\s?[^\d\s.,%-]{1,6})", given[0].as_py())
+    if not unit or pc.ends_with(given, unit[1]).false_count:
+        return cells
+    return pc.utf8_slice_codeunits(cells, 0, -len(unit[1]))
+
+
 class Written:
     """A column of text that may hold numbers."""
 
@@ -40,6 +50,7 @@ class Written:
         self.given = len(cells) - self.cells.null_count
         self.bare = self.cells
         if pc.match_substring_regex(self.cells, r"[^\d.,eE+-]|-$").true_count:
+            self.bare = _without_unit(self.bare)
             for pattern, replacement in _TIDYING:
                 self.bare = pc.replace_substring_regex(self.bare, pattern, replacement)
             self.bare = pc.utf8_trim_whitespace(self.bare)

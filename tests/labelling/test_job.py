@@ -24,6 +24,12 @@ def test_gold_overrides_the_workers():
     ]
 
 
+def test_gold_for_a_matrix_is_an_array_and_numbers_stay_numbers():
+    matrix = np.array([[0, 0, -1], [1, 1, 0], [0, 0, 1]])
+    labels = cb.aggregate(matrix, gold=np.array(["1", "1", "2"])).labels
+    assert labels["label"].tolist() == [1, 1, 2]
+
+
 def test_multi_label_gold():
     labels = cb.aggregate(VOTES, "majority-vote", gold={"x": "a|b"}, multi_label=True).labels
     assert labels["label"].tolist() == [["a", "b"], ["b"]]

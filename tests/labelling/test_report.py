@@ -156,7 +156,10 @@ def test_the_page_shows_users_text_as_text_and_fits_a_phone(report, browser):
     page.goto(report.as_uri())
     assert page.locator("script").count() == 0
     assert MARKUP in page.inner_text("#workers")
+    confusion = page.locator(".confusion").first
+    assert not confusion.is_visible()
     page.locator("summary").first.click()
-    assert MARKUP in page.locator("details table").first.inner_text()
+    assert confusion.is_visible()
+    assert MARKUP in confusion.inner_text()
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     page.close()

@@ -31,6 +31,14 @@ def test_a_column_of_true_labels_is_no_feature():
     assert features_by_item(data) == {"x": [1], "y": [2]}
 
 
+def test_units_and_spellings_of_a_category_make_no_new_columns():
+    table = pd.DataFrame(
+        {"item": [*"xyz"], "mass": ["1.5 kg", "2 kg", "3 kg"], "c": ["Red", "red", "blue"]}
+    )
+    data = load(votes(*"xyz"), features=table)
+    assert features_by_item(data) == {"x": [1.5, 1], "y": [2, 1], "z": [3, 0]}
+
+
 def test_the_rows_of_an_array_are_numbered_items(tmp_path):
     np.save(tmp_path / "x.npy", np.array([[10.0], [11], [12]]))
     data = load(votes(2, 0), features=tmp_path / "x.npy")

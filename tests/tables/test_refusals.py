@@ -45,6 +45,12 @@ CASES = {
     "different answers; the limit is 2,000. Is it free text or an id": {
         "answers": HEADER + "".join(f"{k // 3},{k % 3},{k}\n" for k in range(30_000))
     },
+    "workers almost never agree": {
+        "answers": HEADER + "".join(f"{k // 3},{k % 70},name{k % 70}\n" for k in range(600))
+    },
+    "seems to have no header": {
+        "answers": "".join(f"{i},{w},{i % 2}\n" for i in (1, 2, 3) for w in (1, 2, 3))
+    },
     "No id in gold": {"gold": "item,gold\nq,a\n"},
     "different labels to the item 'x'": {"gold": "item,gold\nx,a\nx,b\n"},
     "No gold label": {"gold": "item,gold\nx,0\ny,1\n"},

@@ -30,7 +30,25 @@ def cells_if_bare(source: cb.Source) -> set[str] | None:
     if 2 * sum(cell in rest for cell in ids) < len(ids) or len(set(ids)) == len(ids) > 8:
         return None
     sizes = sorted(len(cells) for cells in below)
-    return None if len(columns) == 3 and sizes[-1] > 3 * sizes[0] + 3 else vocabulary | set(top)
+    if len(columns) == 3 and (sizes[-1] > 3 * sizes[0] + 3 or is_headless_long(source)):
+        return None
+    return vocabulary | set(top)
+
+
+def is_headless_long(source: cb.Source) -> bool:
+    """Whether the first two columns are numbered items and workers, from the first row on."""
+    if source.rows is None:
+        return False
+    first, second = (words(source.rows[name]) for name in source.rows.columns[:2])
+    pairs = set(zip(first, second, strict=True))
+    seldom_alike = 2 * sum(a == b for a, b in pairs) < len(pairs)
+    numbered = all(map(str.isdigit, first + second))
+    return (
+        numbered
+        and seldom_alike
+        and len(pairs) == len(first) > 5
+        and len(set(first)) < 0.8 * len(first)
+    )
 
 
 def _is_numbered(top: list[str], vocabulary: set[str]) -> bool:

@@ -5,10 +5,12 @@ from typing import Any, Literal
 
 import crowdbench as cb
 from crowdbench_plugins.formats._cells import MARKS, is_remark, melted, shown, values, word, words
+from crowdbench_plugins.formats._matrices import is_headless_long
 
 _NO_RATER = re.compile(
     r"(?<![a-z])(gold|golden|truth|gt|consensus|majority|final|adjudicated|agreed?|agreement|total"
-    r"|mean|average|confidence|time|timestamp|date|text|url|split|batch|status|index)(?![a-z])"
+    r"|mean|average|avg|median|sum|count|confidence|time|timestamp|date|text|url|split|batch"
+    r"|status|index)(?![a-z])"
 )
 
 
@@ -33,6 +35,8 @@ class Wide(cb.Format):
         table = source.table
         cells = {name: [c for c in words(table[name]) if c and c not in MARKS] for name in table}
         ids = self._id_column(source, cells)
+        if ids is None and len(cells) == 3 and is_headless_long(source):
+            _check_once_each(source, table.columns[0], bool(self.raters))
         others = [name for name in table if name != ids]
         raters = self._named(source) or _guessed(source, {name: cells[name] for name in others})
         keys = table.index if ids is None else table[ids]
