@@ -43,7 +43,8 @@ class Crowd:
     """Who gave which label to which item, one array entry an answer.
 
     Answers are kept sorted by item, worker and label, so the order given has no effect.
-    An item or a worker may have no answers, and a worker may answer an item more than once.
+    A worker may have no answers, or several to one item. An aggregator meets an item with no
+    answers only if it sees features.
 
     >>> Crowd([0, 0, 1], [0, 1, 0], [1, 1, 0], n_items=2, n_workers=2, n_classes=2).vote_counts()
     array([[0., 2.],

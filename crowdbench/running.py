@@ -49,6 +49,20 @@ def visible(aggregator: Aggregator, crowd: Crowd) -> Crowd:
     return replace(crowd, features=features, known=known)
 
 
+def only(crowd: Crowd, kept: Array) -> Crowd:
+    """The crowd of the items in the mask `kept`."""
+    answers = kept[crowd.item]
+    return replace(
+        crowd,
+        item=(np.cumsum(kept) - 1)[crowd.item[answers]],
+        worker=crowd.worker[answers],
+        label=crowd.label[answers],
+        n_items=int(kept.sum()),
+        features=None if crowd.features is None else crowd.features[kept],
+        known=None if crowd.known is None else crowd.known[kept],
+    )
+
+
 def _numbers(values: object, shape: tuple[int, ...], what: str) -> Array:
     try:
         array = np.asarray(values, dtype=float)
@@ -90,7 +104,20 @@ def run(aggregator: Aggregator, crowd: Crowd, rng: np.random.Generator) -> Aggre
     crowd = visible(aggregator, crowd)
     if reason := unmet_need(aggregator, crowd):
         raise Unsupported(reason)
-    return checked(aggregator.aggregate(crowd, rng), crowd)
+    answered = np.bincount(crowd.item, minlength=crowd.n_items) > 0
+    if crowd.features is not None or answered.all():
+        return checked(aggregator.aggregate(crowd, rng), crowd)
+    # Nothing can be said of an item with neither answers nor features, so methods are spared it.
+    crowd, chance = only(crowd, answered), 1 / crowd.n_classes
+    result = checked(aggregator.aggregate(crowd, rng), crowd)
+
+    def spread(values: Array) -> Array:
+        every = np.full((len(answered), *values.shape[1:]), chance)
+        every[answered] = values
+        return every
+
+    confidence = None if result.confidence is None else spread(result.confidence)
+    return replace(result, probabilities=spread(result.probabilities), confidence=confidence)
 
 
 def run_each(aggregator: Aggregator, crowds: Sequence[Crowd], seed: int) -> list[Aggregation]:

@@ -24,10 +24,11 @@ BROKEN = [
         "return cb.Aggregation(np.eye(3)[[0] * 89 + [1], : crowd.n_classes])",
         "position",
     ),
+    ("degenerate crowds", "1 / (crowd.n_workers - 1)", "one worker"),
     (
         "degenerate crowds",
-        "votes = crowd.vote_counts()\nreturn cb.Aggregation(votes / votes.sum(1)[:, None])",
-        "an item with no answers",
+        "e = np.exp(crowd.vote_counts())\nreturn cb.Aggregation(e / e.sum(1)[:, None])",
+        "2,000",
     ),
 ]
 

@@ -1,7 +1,7 @@
 """The two questions asked of a method. This runs beside the method, so it never holds truth."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -41,7 +41,7 @@ def unseen(
     probabilities = np.empty((len(crowds), len(features), classes))
     for fold in range(min(FOLDS, len(features))):
         held_out = np.arange(len(features)) % FOLDS == fold  # The items come shuffled.
-        training = [_only(crowd, ~held_out) for crowd in crowds]
+        training = [running.only(crowd, ~held_out) for crowd in crowds]
         for label, result in enumerate(running.run_each(aggregator, training, seed + fold)):
             answered = np.unique(training[label].item)
             predictor = result.predictor or running.stand_in(
@@ -51,16 +51,3 @@ def unseen(
                 predictor(features[held_out]), int(held_out.sum()), classes
             )
     return Prediction(probabilities, probabilities.max(axis=2), None)
-
-
-def _only(crowd: Crowd, kept: Array) -> Crowd:
-    answers = kept[crowd.item]
-    return replace(
-        crowd,
-        item=(np.cumsum(kept) - 1)[crowd.item[answers]],
-        worker=crowd.worker[answers],
-        label=crowd.label[answers],
-        n_items=int(kept.sum()),
-        features=None if crowd.features is None else crowd.features[kept],
-        known=None if crowd.known is None else crowd.known[kept],
-    )

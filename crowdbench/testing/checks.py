@@ -65,10 +65,7 @@ class _Trial:
             raise _Skipped("its output is not valid") from None
 
     def probabilities(self, crowd: Crowd, seed: int = 0) -> Array:
-        result = self.attempt(crowd, seed)
-        if isinstance(result, BaseException):
-            raise result
-        return running.checked(result, crowd).probabilities
+        return running.run(self.aggregator, crowd, np.random.default_rng(seed)).probabilities
 
 
 def _crashed(result: object) -> bool:

@@ -1,0 +1,54 @@
+"""Runs the docs' examples, each page in a folder of its own.
+
+A `python` or `toml` block that starts with `# NAME.py` or `# NAME.toml` is saved as that file.
+Other `python` blocks run, as do the `$ crowdbench` lines of a `console` block.
+"""
+
+import doctest
+import re
+import shlex
+import shutil
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from support import ROOT
+
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def examples(page):
+    return re.findall(r"(?ms)^```(python|toml|console)\n(.*?)^```", page.read_text("utf-8"))
+
+
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
+def test_examples_run(page, crowdbench, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    names = {"__name__": __name__}
+    for language, text in examples(page):
+        if saved := re.match(r"# ([\w-]+\.(py|toml))\n", text):
+            Path(saved[1]).write_text(text, encoding="utf-8")
+        elif language == "python":
+            exec(compile(text, page.name, "exec"), names)
+        else:
+            for line in re.findall(r"(?m)^\$ crowdbench (.*)", text.replace("\\\n", "")):
+                done = crowdbench(*shlex.split(line, comments=True))
+                assert done.code == 0, (line, done.err)
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "leaderboard/README.md"], ids=lambda p: p.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_a_whole_plugin_takes_at_most_15_lines():
+    (_, text), *_ = examples(ROOT / "docs/plugins.md")
+    assert "hookimpl" in text and len(text.splitlines()[1:]) <= 15
+
+
+@pytest.mark.parametrize("module", ["crowd", "testing", "labelling.job"])
+def test_docstring_examples(module):
+    failed, attempted = doctest.testmod(import_module(f"crowdbench.{module}"))
+    assert attempted and not failed
