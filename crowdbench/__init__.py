@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from crowdbench.hookspecs import hookimpl
     from crowdbench.interfaces import Aggregator, Classifier, Data, Dataset, Simulation, Simulator
     from crowdbench.labelling.job import Labelling, aggregate, predict
-    from crowdbench.registry import get_classifier
+    from crowdbench.registry import get_aggregator, get_classifier
     from crowdbench.results import Results
     from crowdbench.sharing import shared
     from crowdbench.tables.format import Answers, Format, Source
@@ -39,6 +39,7 @@ _HOMES = {
     "Unsupported": "errors",
     "aggregate": "labelling.job",
     "evaluate": "benchmarking",
+    "get_aggregator": "registry",
     "get_classifier": "registry",
     "hookimpl": "hookspecs",
     "leaderboard": "benchmarking",
@@ -64,6 +65,7 @@ __all__ = [
     "Unsupported",
     "aggregate",
     "evaluate",
+    "get_aggregator",
     "get_classifier",
     "hookimpl",
     "leaderboard",

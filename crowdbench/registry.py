@@ -225,6 +225,12 @@ class _ScikitLearn(Classifier):
         return model.set_params(random_state=seed) if hasattr(model, "random_state") else model
 
 
+def get_aggregator(spec: str) -> Aggregator:
+    """A registered aggregator, to call on a `Crowd` or to build on."""
+    aggregator: Aggregator = current().create("aggregator", spec)
+    return aggregator
+
+
 def get_classifier(name: str) -> Classifier:
     """A registered classifier, or scikit-learn's by its path: `sklearn.naive_bayes.GaussianNB`."""
     if name.startswith("sklearn."):

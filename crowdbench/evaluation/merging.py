@@ -56,7 +56,7 @@ def comparable(source: str | Path, suite: Suite, report: Callable[[str], None]) 
     scores = read(source, report)
     runs = scores.runs[scores.runs["suite"] == suite.name]
     if runs.empty:
-        cause = " Your options take it beyond its file." if suite.name == CUSTOM else ""
+        cause = " Your options take it beyond its file." if suite.name.startswith(CUSTOM) else ""
         held = ", ".join(sorted(scores.runs["suite"].unique())) or "none"
         raise InputError(f"{source} has no suite {suite.name!r}; it has {held}.{cause}")
     planned = runs[:1].assign(source="this run", suite_version=suite.version, seed=suite.seed)

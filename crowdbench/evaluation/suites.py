@@ -64,7 +64,9 @@ class Suite:
             and varied.repeats <= self.repeats
             and varied.protocol == self.protocol
         )
-        return varied if within else replace(varied, name=CUSTOM, version=1)
+        # Protocols ask different questions, so their runs must never merge into one table.
+        name = CUSTOM if varied.protocol == "annotated" else f"{CUSTOM}-{varied.protocol}"
+        return varied if within else replace(varied, name=name, version=1)
 
 
 def _listed(value: Any) -> tuple[Any, ...]:

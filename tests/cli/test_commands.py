@@ -79,8 +79,6 @@ def test_a_users_suite(crowdbench, tmp_path):
 @pytest.mark.parametrize("dataset", ["vote", "multilabel"])
 def test_a_written_crowd_scores_as_in_the_benchmark(dataset, crowdbench):
     crowd = ["-d", dataset, "--simulator=uniform:answers_per_item=3", "--workers=9", "--seed=4"]
-    if dataset == "multilabel":
-        crowd[2] = "--simulator=uniform"
     assert crowdbench("simulate", *crowd, "-oa.csv", "--gold=g.csv", "--features=x.csv").code == 0
     own = ["--answers=a.csv", "--gold=g.csv", "--features=x.csv"]
     scores = [

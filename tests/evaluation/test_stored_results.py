@@ -81,3 +81,9 @@ def test_a_new_loss_rescores_without_a_rerun(tmp_path):
     again = cb.evaluate(aggregators=["wawa"], out=tmp_path, loss=[[0, 2], [2, 0]], **SMALL).runs
     assert again["seconds"][0] == first["seconds"][0]
     assert again["risk"][0] == pytest.approx(2 * (1 - first["accuracy"][0]), abs=1e-5)
+
+
+def test_protocols_never_share_a_table(tmp_path):
+    for protocol in ("annotated", "unseen"):
+        cb.evaluate(aggregators=["wawa"], workers=2, protocol=protocol, out=tmp_path, **SMALL)
+    assert cb.leaderboard(tmp_path).leaderboard["suite"].tolist() == ["custom", "custom-unseen"]

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -75,6 +76,9 @@ def _assign(n_items: int, n_workers: int, per_item: int, rng: np.random.Generato
     """Items x answers: distinct workers for each item."""
     if per_item >= n_workers:
         return np.tile(np.arange(n_workers), (n_items, 1))
+    # From the generator's seed, not its state: the same workers answer all of an item's labels.
+    seeds: Any = rng.bit_generator.seed_seq
+    rng = np.random.default_rng(seeds.generate_state(4))
     activity = np.cumsum(1 / (1 + rng.permutation(n_workers)))
     chosen = np.empty((n_items, per_item), dtype=np.int64)
     for slot in range(per_item):
