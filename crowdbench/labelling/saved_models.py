@@ -58,7 +58,7 @@ def _arrays_of(model: Model) -> dict[str, Any]:
         arrays[f"projection/{k}"] = projection
     for k, (crowd, result) in enumerate(zip(model.fit.crowds, model.fit.results, strict=True)):
         arrays |= {f"label/{k}": crowd.label, f"known/{k}": crowd.known}
-        trained = getattr(result.predictor, "to_arrays", dict)()
+        trained: dict[str, Array] = getattr(result.predictor, "to_arrays", dict)()
         arrays |= {f"predictor/{k}/{name}": array for name, array in trained.items()}
     return {name: np.asarray(array) for name, array in arrays.items() if array is not None}
 

@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -76,6 +77,15 @@ def test_a_table_export_survives_another_container(name, suffix, tmp_path):
         (table.to_excel if suffix == "xlsx" else table.to_parquet)(path, index=False)
     data = load(path, reading=Reading(question=SAMPLES[name][0]))
     assert answers(data) == sorted(rows("long.csv"))
+
+
+@pytest.mark.parametrize("name", [name for name in SAMPLES if name.endswith("sv")])
+def test_a_header_retyped_as_words_still_leaves_out_what_does_not_count(name, tmp_path):
+    header, rest = (EXPORTS / name).read_text(encoding="utf-8").split("\n", 1)
+    words = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", header).upper()
+    (tmp_path / name).write_text(f"{words}\n{rest}", encoding="utf-8")
+    data = load(tmp_path / name, reading=Reading(question=SAMPLES[name][0]))
+    assert [(i, w.lower(), k) for i, w, k in answers(data)] == sorted(rows("long.csv"))
 
 
 @pytest.mark.parametrize("name", [name for name, (question, _) in SAMPLES.items() if question])

@@ -52,6 +52,13 @@ def records(table: Any) -> Iterator[dict[str, Any]]:
             yield dict(zip(names, row, strict=True))
 
 
+def respelled(source: cb.Source, *names: str) -> Any:
+    """The table with these columns under these names, however a spreadsheet's user wrote them."""
+    return source.table.rename(
+        columns={n: name for name in names for n in source.columns(name)[:1]}
+    )
+
+
 def parsed(cell: Any, source: cb.Source) -> Any:
     """A cell that holds a list or an object, which a CSV keeps as JSON."""
     if isinstance(cell, np.ndarray):

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import crowdbench as cb
-from crowdbench_plugins.formats._cells import parsed, prefixed, records, word
+from crowdbench_plugins.formats._cells import parsed, prefixed, records, respelled, word
 from crowdbench_plugins.formats._exports import Entry, answers_of, first, worker_of
 
 _NUMBERED = re.compile(r"(.*?)[ _.-]?(\d+)((?:\..*)?)")
+_STATE = ("AssignmentStatus", "Reject", "HITId")
 Named = dict[str, Any]
 
 
@@ -23,15 +24,12 @@ class MTurk(cb.Format):
     def read(self, source: cb.Source) -> cb.Answers:
         inputs, outputs = prefixed(source, "input."), prefixed(source, "answer.")
         worker = worker_of(source, "WorkerId")
-        state = source.columns("AssignmentStatus", "Reject", "HITId")
-        table = source.table[
-            list(
-                dict.fromkeys(
-                    [*inputs.values(), *outputs.values(), *state, *source.columns(*worker)]
-                )
-            )
-        ]
-        rows = list(records(table))
+        state = [name for name in _STATE if source.columns(name)]
+        wanted = [*inputs.values(), *outputs.values(), *state, *source.columns(*worker)]
+        rows = list(records(respelled(source, *_STATE)[list(dict.fromkeys(wanted))]))
+        # A row of totals has neither a worker nor an input.
+        own = [*worker, *map(str.lower, inputs.values())]
+        rows = [row for row in rows if first(row, own) is not None]
         given = [dict(_answers(row, outputs, source)) for row in rows]
         asked = {name for answers in given for name in answers}
         places = sorted(_numbers(inputs) & _numbers(asked))

@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 
 import crowdbench as cb
-from crowdbench_plugins.formats._cells import prefixed, records, word
+from crowdbench_plugins.formats._cells import prefixed, records, respelled, word
 from crowdbench_plugins.formats._exports import Entry, answers_of, first, worker_of
 
 _UNCOUNTED = ("rejected", "skipped", "expired", "active")
@@ -20,7 +20,7 @@ class Toloka(cb.Format):
         parts = [prefixed(source, prefix) for prefix in ("input:", "output:", "golden:")]
         worker = worker_of(source, "ASSIGNMENT:worker_id")
         entries = []
-        for row in records(source.table):
+        for row in records(respelled(source, "ASSIGNMENT:status", "ASSIGNMENT:task_id")):
             if all(cell is None for cell in row.values()):
                 continue
             fields, answers, gold = ({n: row[c.lower()] for n, c in p.items()} for p in parts)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import crowdbench as cb
-from crowdbench_plugins.formats._cells import parsed, records, shown, word
+from crowdbench_plugins.formats._cells import parsed, records, respelled, shown, word
 from crowdbench_plugins.formats._exports import Entry, answers_of, first, worker_of
 
 
@@ -20,7 +20,8 @@ class Zooniverse(cb.Format):
         return 0.9 * bool(source.columns("subject_ids") and source.columns("annotations"))
 
     def read(self, source: cb.Source) -> cb.Answers:
-        rows = list(records(source.table))
+        own = "subject_ids", "subject_data", "workflow_id", "workflow_name"
+        rows = list(records(respelled(source, *own)))
         workflow, notes = self._workflow(rows, source)
         worker = worker_of(source, "user_name")  # Anonymous volunteers have no user_id.
         entries = []
