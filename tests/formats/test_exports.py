@@ -94,6 +94,11 @@ def test_a_second_question_is_listed_and_never_guessed(name):
         load(EXPORTS / name)
 
 
+def test_the_default_method_agrees_with_the_clear_majority():
+    labels = cb.aggregate(EXPORTS / "long.csv").labels
+    assert list(zip(labels["item"], labels["label"], strict=True)) == rows("expected_majority.csv")
+
+
 def test_the_lossy_export_warns():
     data = load(EXPORTS / "lossy" / "argilla_nested.json", reading=Reading(question="animal"))
     assert any(note.startswith("Warning") and "drafts" in note for note in data.notes)

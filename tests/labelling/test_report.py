@@ -83,6 +83,17 @@ def test_intervals_cover_the_true_accuracy_with_three_answers_an_item():
     assert abs((workers["accuracy"] - skills).mean()) < 0.015
 
 
+def test_multi_label_workers_are_judged_on_each_yes_or_no():
+    rng = np.random.default_rng(0)
+    truth, skills = rng.random((200, 3)) < 0.4, [0.9, 0.85, 0.8, 0.8, 0.5]
+    ticks = [truth ^ (rng.random(truth.shape) > skill) for skill in skills]
+    rows = [(i, w, list(np.flatnonzero(t[i]))) for w, t in enumerate(ticks) for i in range(200)]
+    answers = pd.DataFrame(rows, columns=["item", "worker", "label"])
+    workers = cb.aggregate(answers, "majority-vote").workers
+    assert workers["flag"].tolist() == ["", "", "", "", "spammer"]
+    assert np.allclose(workers["accuracy"], [(t == truth).mean() for t in ticks], atol=0.04)
+
+
 def test_gold_judges_a_worker_who_is_alone():
     crowd = Simulated(0, 200, 2)
     answers = crowd.worker(0.7)
