@@ -1,6 +1,6 @@
 """The tables of docs/fusion.md: `python -m benchmarks.fusion_ablation [PART]...`.
 
-The parts are crowds, answers, features, simulators and time. All but the last need the
+The parts are crowds, answers, features, simulators, noise and time. All but the last need the
 downloaded datasets.
 """
 
@@ -106,7 +106,6 @@ def crowds() -> None:
         for baseline in ("majority-vote", "ibcc", "bwa"):
             row[baseline] = measure(baseline, real(names))[0]
         row["fusion"], row["ECE"] = measure("fusion", real(names))
-        row["with noise features"] = measure("fusion", with_noise(real(names)))[0]
         rows.append(row)
     show(rows)
 
@@ -141,7 +140,20 @@ def simulators() -> None:
         row: dict[str, Any] = {"simulator": spec, "crowds": len(cases)}
         for method in ("majority-vote", "crowd-certain", "vote-then-train", "fusion"):
             row[method] = measure(method, cases)[0]
+        row["no features"] = measure("fusion:features=false", cases)[0]
         rows.append(row)
+    show(rows)
+
+
+def noise() -> None:
+    groups = {"17 crowds": real(f"{DESIGN} {HELD_BACK}"), "uniform": simulated("uniform", 3, 2)}
+    rows = []
+    for label, cases in groups.items():
+        changes = [
+            measure("fusion", [case])[0] - measure("fusion:features=false", [case])[0]
+            for case in with_noise(cases)
+        ]
+        rows.append({"crowds": label, "mean change": np.mean(changes), "worst": min(changes)})
     show(rows)
 
 
@@ -161,6 +173,7 @@ PARTS: dict[str, Callable[[], None]] = {
     "answers": answers,
     "features": feature_ablation,
     "simulators": simulators,
+    "noise": noise,
     "time": time_ratio,
 }
 

@@ -11,7 +11,6 @@ from crowdbench_plugins.answers import Responses
 from crowdbench_plugins.numerics import Array, row_max, softmax, winners
 
 ITERATIONS = 50
-FALLBACK_ITERATIONS = 20
 TOLERANCE = 2e-5
 """Of the mean change in a probability. The largest change would take longer on more items."""
 
@@ -36,24 +35,20 @@ def _best_fit(responses: Responses, start: Array, design: Design) -> Array:
     They do when workers lean so hard that the cautious fit puts every item in one class.
     """
     anchor = 0.5 if design.anchored else 0.0
-    cautious = _em(responses, start, lambda w: w.cautious(design), anchor, ITERATIONS)
+    cautious = _em(responses, start, lambda w: w.cautious(design), anchor)
     if not design.fallback:
         return cautious
-    free = _em(responses, start, Workers.flat, 0.0, FALLBACK_ITERATIONS)
+    free = _em(responses, start, Workers.flat, 0.0)
     explained, attainable = (_agreement(Workers(responses, fit)) for fit in (cautious, free))
     return free if attainable - explained > 1 + 0.4 * abs(attainable) else cautious
 
 
 def _em(
-    responses: Responses,
-    belief: Array,
-    table: Callable[[Workers], Array],
-    anchor: float,
-    iterations: int,
+    responses: Responses, belief: Array, table: Callable[[Workers], Array], anchor: float
 ) -> Array:
     """The share `anchor` of the class prior stays where it starts."""
     start, unchecked = Workers(responses, belief).shares, _unchecked(responses.crowd)
-    for _ in range(iterations):
+    for _ in range(ITERATIONS):
         workers = Workers(responses, belief)
         scores = workers.evidence(table(workers))
         scores += on_grid(np.log(anchor * start + (1 - anchor) * workers.shares))

@@ -10,11 +10,11 @@ from crowdbench_plugins.answers import Responses
 from crowdbench_plugins.numerics import Array, normalized, row_sum
 
 PRIOR_ACCURACY = 0.75
-SKILL_STRENGTH = 4.0
+SKILL_STRENGTH = 8.0
 """The weight, in answers, of the prior on the crowd's accuracy and on each worker's."""
 CONFUSION_STRENGTH = 5.0
 """The weight, in answers, of a worker's skill in each row of their confusion matrix."""
-HALF_DEPARTURE = 0.05
+HALF_DEPARTURE = 0.002
 """The gain, in nats an answer, at which a worker's matrix counts as much as their skill."""
 
 
@@ -114,7 +114,7 @@ class Workers:
     def cautious(self, design: Design) -> Array:
         """A geometric blend that keeps to a worker's skill unless their matrix departs from it.
 
-        Iterated alone, confusion matrices drift toward whatever the workers get wrong together.
+        With few workers, matrices that fit no better than skills let EM drift on noise.
         """
         if design.workers == "skill":
             return self.by_skill
