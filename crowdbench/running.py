@@ -51,6 +51,8 @@ def visible(aggregator: Aggregator, crowd: Crowd) -> Crowd:
 
 def only(crowd: Crowd, kept: Array) -> Crowd:
     """The crowd of the items in the mask `kept`."""
+    if kept.all():
+        return crowd
     answers = kept[crowd.item]
     return replace(
         crowd,

@@ -1,7 +1,7 @@
 """Runs the chosen method on a user's crowds, and predicts items that nobody answered."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -23,19 +23,6 @@ def method_for(spec: Any) -> Aggregator:
     wanted = DEFAULT_AGGREGATOR if spec is None else spec
     method: Aggregator = registry.current().create("aggregator", wanted)
     return method
-
-
-def restricted(crowd: Crowd, kept: Array, known: Array | None) -> Crowd:
-    """The crowd with its known labels, and only the `kept` items, which hold every answer."""
-    if kept.all():
-        return crowd if known is None else replace(crowd, known=known)
-    return replace(
-        crowd,
-        item=(np.cumsum(kept) - 1)[crowd.item],
-        n_items=int(kept.sum()),
-        features=None if crowd.features is None else crowd.features[kept],
-        known=None if known is None else known[kept],
-    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,8 +18,9 @@ from crowdbench.errors import InputError, unknown
 from crowdbench.interfaces import Aggregator
 from crowdbench.labelling import saved_models, writing
 from crowdbench.labelling.agreement import agreement
-from crowdbench.labelling.fitting import Fit, method_for, restricted
+from crowdbench.labelling.fitting import Fit, method_for
 from crowdbench.labelling.labels import Decision, label_table
+from crowdbench.running import only
 from crowdbench.tables.feature_tables import encode_new
 from crowdbench.tables.loading import Annotations, load
 from crowdbench.tables.options import Reading
@@ -49,7 +50,8 @@ class Labelling:
         self._seen = answers > 0 if is_gold is None else (answers > 0) | (is_gold & described)
         self._predicted = described & ~self._seen
         pairs = zip(data.crowds, truths, strict=True)
-        self._fit = Fit(method, [restricted(c, self._seen, known) for c, known in pairs], seed)
+        crowds = [c if known is None else replace(c, known=known) for c, known in pairs]
+        self._fit = Fit(method, [only(c, self._seen) for c in crowds], seed)
         self._decisions = list(self._decide())
         self.labels = label_table(
             data.items, data.classes, data.multi_label, self._decisions, answers, is_gold

@@ -9,6 +9,7 @@ import crowdbench as cb
 from crowdbench import features as encoding
 from crowdbench import registry, running
 from crowdbench.scoring import metrics
+from crowdbench.testing.crowds import from_text
 from crowdbench_plugins.aggregators.fusion import Fusion, learners, panel
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -28,16 +29,7 @@ def accuracy(result, truth):
 
 
 def sheet(text):
-    """`aab bb.` is two items; a position is a worker and a dot is no answer."""
-    rows = text.split()
-    answers = [
-        (item, worker, ord(letter) - ord("a"))
-        for item, row in enumerate(rows)
-        for worker, letter in enumerate(row)
-        if letter != "."
-    ]
-    item, worker, label = np.array(answers).T
-    return cb.Crowd(item, worker, label, len(rows), len(rows[0]), label.max() + 1)
+    return replace(from_text(text), features=None, known=None)
 
 
 def dense(answers, classes, **extras):
