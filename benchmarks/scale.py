@@ -12,7 +12,8 @@ METHODS = ["majority-vote", "dawid-skene", "fusion"]
 
 def main(folder: Path) -> None:
     answers, labels = folder / "answers.csv", folder / "labels.csv"
-    rows, first_seconds = [], {}
+    rows = []
+    first_seconds: dict[str, float] = {}
     for items in (200_000, 2_000_000):
         crowd, truth = measuring.simulated(items, 2000, 5, per_item=5)
         measuring.as_frame(crowd).to_csv(answers, index=False)

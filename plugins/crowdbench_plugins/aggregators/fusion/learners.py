@@ -103,7 +103,12 @@ class Forest:
             for held_out in (part == 0, part == 1, part == 2):
                 trees.append(self._grow(self.features[~held_out], targets[~held_out]))
                 total[held_out] += _leaf_values(trees[-1], self.features[held_out])
-        return total / (TREES // 3), lambda new: sum(_leaf_values(t, new) for t in trees) / TREES
+
+        def predict(new: Array) -> Array:
+            start = np.zeros((len(new), targets.shape[1]))
+            return sum((_leaf_values(tree, new) for tree in trees), start) / TREES
+
+        return total / (TREES // 3), predict
 
     def _grow(self, features: Array, targets: Array) -> Any:
         from sklearn import config_context
