@@ -12,16 +12,20 @@ import pandas as pd
 import crowdbench as cb
 
 
+def _included(table: str) -> pd.DataFrame:
+    return pd.read_csv(Path(__file__).parent / "tables" / f"{table}.csv.gz")
+
+
 def bundled(table: str, negative: str) -> cb.Data:
-    rows = pd.read_csv(Path(__file__).parent / "tables" / f"{table}.csv.gz")
+    rows = _included(table)
     return cb.Data((rows.pop("class") != negative).to_numpy(), rows)
 
 
-def scikit_learn(loader: str, classes: int) -> cb.Data:
-    from sklearn import datasets
-
-    features, truth = getattr(datasets, loader)(return_X_y=True)
-    return cb.Data(truth[truth < classes], features[truth < classes])
+def first_classes(table: str, classes: int) -> cb.Data:
+    """For scikit-learn's tables. A copy spares its import, and its upgrades cannot change them."""
+    rows = _included(table)
+    truth = rows.pop("class").to_numpy()
+    return cb.Data(truth[truth < classes], rows.to_numpy(float)[truth < classes])
 
 
 def generated_multilabel() -> cb.Data:

@@ -62,3 +62,13 @@ def test_a_suite_names_only_what_exists(name):
     assert set(suite.datasets) <= DATASETS.keys()
     assert all(create("simulator", spec) for spec in suite.simulators)
     assert plan.methods_for(plan.default_aggregators(suite))
+
+
+@pytest.mark.parametrize(("name", "rows"), [("iris", 100), ("wine", 178)])
+def test_scikit_learns_tables_are_true_copies(name, rows):
+    from sklearn import datasets
+
+    features, truth = getattr(datasets, f"load_{name}")(return_X_y=True)
+    data = registry.current().create("dataset", name).load()
+    np.testing.assert_array_equal(data.features, features[:rows])
+    np.testing.assert_array_equal(data.truth, truth[:rows])
