@@ -65,9 +65,13 @@ def main(python: str) -> None:
     for name in CROWDS:
         data = registry.current().create("dataset", name).load()
         for method in PEERS:
-            if method != "kos" or data.n_classes == 2:
+            if method == "kos" and data.n_classes > 2:
+                continue
+            try:
                 rows.append({"crowd": name, **compare(python, data.crowd, data.truth, method)})
                 print(*rows[-1].values(), file=sys.stderr)
+            except subprocess.CalledProcessError:
+                print(f"Left out: crowd-kit's {method} fails on {name}.\n")
     table = pd.DataFrame(rows)
     each = [summary(method, own) for method, own in table.groupby("method", sort=False)]
     measuring.show([*each, summary("all", table)])
