@@ -44,6 +44,7 @@ FEATURE_ABLATIONS = {
     "forest only": Design(learners=("forest",)),
     "one round": Design(rounds=1),
     "no shared errors": Design(shared_errors=False),
+    "no second start": Design(second_start=False),
 }
 
 Case = tuple[cb.Crowd, Array]
@@ -124,7 +125,7 @@ def answers() -> None:
 
 def feature_ablation() -> None:
     groups = {name: real(name) for name in WITH_FEATURES.split()}
-    groups |= {spec: simulated(spec, 3, 2) for spec in ("uniform", "copycats")}
+    groups |= {spec: simulated(spec, 3, 2) for spec in ("uniform", "uniform:high=0.7", "copycats")}
     show(
         [
             {"variant": label} | {name: measure(design, cases)[0] for name, cases in groups.items()}

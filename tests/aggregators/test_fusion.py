@@ -182,6 +182,19 @@ def test_weak_features_do_not_overrule_good_workers():
     assert accuracy(fuse(crowd), truth) > 0.985
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_features_find_the_one_useful_worker_in_a_crowd_that_never_agrees(seed):
+    truth, features = blobs(2000)
+    crowd = dense(answer(truth, [0.44, 0.5, 0.63], seed=seed + 3), 2, features=features)
+    assert accuracy(fuse(crowd), truth) > 0.9 > 0.65 > accuracy(fuse(crowd, features=False), truth)
+
+
+def test_a_worker_who_follows_a_useless_feature_does_not_take_over():
+    truth, noise = blobs(1500, gap=0)
+    answers = np.column_stack([answer(truth, [0.8] * 4), noise[:, 0] > 0])
+    assert accuracy(fuse(dense(answers, 2, features=noise)), truth) > 0.87
+
+
 def test_features_overrule_workers_who_copy_each_other():
     truth, features = blobs(1500)
     answers = answer(truth, [0.75, 0.8])

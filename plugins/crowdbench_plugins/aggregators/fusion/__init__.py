@@ -14,7 +14,9 @@ class Fusion(cb.Aggregator):
     """Worker models and cross-fitted learners on the features, combined and calibrated."""
 
     name = "fusion"
-    note = "Developed with these datasets in view, so its scores here may flatter it."
+    note = (
+        "Developed with the leaderboard's datasets in view, so its scores on them may flatter it."
+    )
     features: bool = True
 
     @property

@@ -39,7 +39,7 @@ def _best_fit(responses: Responses, start: Array, design: Design) -> Array:
     if not design.fallback:
         return cautious
     free = _em(responses, start, Workers.flat, 0.0)
-    explained, attainable = (_agreement(Workers(responses, fit)) for fit in (cautious, free))
+    explained, attainable = (agreement(Workers(responses, fit)) for fit in (cautious, free))
     return free if attainable - explained > 1 + 0.4 * abs(attainable) else cautious
 
 
@@ -70,7 +70,7 @@ def _unchecked(crowd: cb.Crowd) -> Array:
     return crowd.item[~compared[crowd.worker]]
 
 
-def _agreement(workers: Workers) -> float:
+def agreement(workers: Workers) -> float:
     """The log likelihood of the answers, above that of workers who ignore the item."""
     responses = workers.responses
     scores = workers.evidence(workers.by_confusion)

@@ -14,3 +14,4 @@ class Design:
     learners: tuple[str, ...] = ("linear", "radial", "forest")
     rounds: int = 2
     shared_errors: bool = True
+    second_start: bool = True

@@ -11,6 +11,7 @@ from crowdbench_plugins.aggregators.fusion.design import Design
 from crowdbench_plugins.aggregators.fusion.learners import Predict
 from crowdbench_plugins.aggregators.fusion.mixing import Mix, fit_mix
 from crowdbench_plugins.aggregators.fusion.panel import Panel, opinions_of
+from crowdbench_plugins.aggregators.fusion.second_start import second_start
 from crowdbench_plugins.aggregators.fusion.workers import Workers
 from crowdbench_plugins.answers import Responses
 from crowdbench_plugins.numerics import Array, normalized
@@ -42,16 +43,33 @@ class Joint:
 
 
 def with_features(responses: Responses, start: Array, panel: Panel, design: Design) -> Joint:
-    """Alternate between fitting the learners, and EM over the workers and the mix."""
-    crowd, rows = responses.crowd, panel.rows
     answers = np.diff(responses.matrix.indptr)[:, None]
     workers = Workers(responses, start)
     temperature = 1 + held_out_correlation(workers, workers.log_shares) * answers
-    unknown = np.ones(len(rows), bool) if crowd.known is None else crowd.known[rows] < 0
-
-    belief, mix, fallible = start, None, np.zeros(len(rows), bool)
     # The votes keep the first lesson useful where the answers alone misjudged the workers.
-    lesson = np.where(answers > 0, (start + crowd.vote_shares()) / 2, start)
+    lesson = np.where(answers > 0, (start + responses.crowd.vote_shares()) / 2, start)
+    first = _alternate(responses, start, lesson, temperature, panel, design)
+    if first.mix is not None or not design.second_start:
+        return first
+    if (guess := second_start(workers, panel)) is None:
+        return first
+    # Answers that hardly agree say nothing of their correlation, so they are not tempered.
+    second = _alternate(responses, guess, guess, 1.0, panel, design)
+    return first if second.mix is None else second
+
+
+def _alternate(
+    responses: Responses,
+    start: Array,
+    lesson: Array,
+    temperature: Array | float,
+    panel: Panel,
+    design: Design,
+) -> Joint:
+    """Fit the learners, first to `lesson`, in turn with EM over the workers and the mix."""
+    crowd, rows = responses.crowd, panel.rows
+    unknown = np.ones(len(rows), bool) if crowd.known is None else crowd.known[rows] < 0
+    belief, mix, fallible = start, None, np.zeros(len(rows), bool)
     for round_ in range(design.rounds):
         opinions, models = panel.fit(belief if round_ else lesson)
         for step in range(STEPS):

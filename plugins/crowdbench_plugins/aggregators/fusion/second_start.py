@@ -1,0 +1,55 @@
+"""A start for crowds too weak to agree, from how well features predict each worker's answers.
+
+For independent workers, the covariance of one's answers with the prediction of another's is
+proportional to the product of their skills above chance. Its leading eigenvector holds the skills.
+"""
+
+import numpy as np
+
+from crowdbench_plugins.aggregators.fusion.consensus import agreement, posterior
+from crowdbench_plugins.aggregators.fusion.learners import Ridge
+from crowdbench_plugins.aggregators.fusion.panel import Panel
+from crowdbench_plugins.aggregators.fusion.workers import Workers
+from crowdbench_plugins.answers import Responses
+from crowdbench_plugins.numerics import Array
+
+MAX_AGREEMENT = 0.005
+"""In nats an answer. Past it the crowd's consensus stands, or one worker whose bias follows the
+features could replace it."""
+MAX_COLUMNS = 24
+"""Workers x classes to predict. The busiest workers are taken."""
+MIN_EVIDENCE = 2.0
+"""In standard deviations."""
+TOP_WEIGHT = 0.5
+"""The best worker's log odds. A surer start would make EM overrate that worker."""
+
+
+def second_start(workers: Workers, panel: Panel) -> Array | None:
+    """A vote weighted by those skills, if the crowd is weak and the features show any."""
+    responses, crowd = workers.responses, workers.responses.crowd
+    ridges = [learner for learner in panel.learners if isinstance(learner, Ridge)]
+    count = MAX_COLUMNS // crowd.n_classes
+    by_chance = min(crowd.n_workers, count) * crowd.n_classes
+    if not (ridges and count) or agreement(workers) > by_chance + MAX_AGREEMENT * len(crowd.item):
+        return None
+    busiest = np.argsort(-np.bincount(crowd.worker), kind="stable")[:count]
+    given = np.stack([_centred_answers(responses, worker)[panel.rows] for worker in busiest])
+    predicted = np.stack([sum(ridge.fit(own)[0] for ridge in ridges) for own in given])
+    covariance = np.tensordot(given, predicted, ([1, 2], [1, 2]))
+    skills = np.linalg.eigh(covariance + covariance.T)[1][:, -1]
+    skills *= np.copysign(TOP_WEIGHT / np.abs(skills).max(), skills.sum())
+
+    products = (np.tensordot(skills, given, 1) * np.tensordot(skills, predicted, 1)).sum(axis=1)
+    if products.sum() <= MIN_EVIDENCE * np.linalg.norm(products):
+        return None
+    weights = np.zeros(crowd.n_workers)
+    weights[busiest] = skills
+    return posterior(crowd, responses.matrix @ (weights[responses.worker, None] * workers.is_right))
+
+
+def _centred_answers(responses: Responses, worker: int) -> Array:
+    """Items x classes: a worker's answers less their habits; zero where they gave none."""
+    chose = (responses.worker == worker)[:, None] * responses.prior(1.0, 0.0)
+    answers = responses.matrix @ chose
+    habits = answers.sum(axis=0) / max(answers.sum(), 1)
+    return answers - answers.sum(axis=1, keepdims=True) * habits
