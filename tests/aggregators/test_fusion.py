@@ -189,6 +189,16 @@ def test_features_find_the_one_useful_worker_in_a_crowd_that_never_agrees(seed):
     assert accuracy(fuse(crowd), truth) > 0.9 > 0.65 > accuracy(fuse(crowd, features=False), truth)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_features_never_leave_the_crowd_worse_than_chance(seed):
+    truth, features = blobs(2000)
+    crowd = dense(answer(truth, [0.41, 0.42, 0.78], seed=seed + 3), 2, features=features)
+    result = fuse(crowd)
+    assert accuracy(result, truth) > 0.95
+    new_truth, new_features = blobs(seed=9)
+    assert scores(result.predictor(new_features), new_truth)["accuracy"] > 0.95
+
+
 def test_a_worker_who_follows_a_useless_feature_does_not_take_over():
     truth, noise = blobs(1500, gap=0)
     answers = np.column_stack([answer(truth, [0.8] * 4), noise[:, 0] > 0])

@@ -23,8 +23,7 @@ def from_answers(responses: Responses, design: Design) -> Array:
         return _best_fit(
             responses, posterior(crowd, only_known.evidence(only_known.flat())), design
         )
-    unanchored = crowd.known is None or crowd.known.max(initial=-1) < 0
-    if unanchored and _upside_down(Workers(responses, belief)):
+    if upside_down(Workers(responses, belief)):
         return np.ascontiguousarray(belief[:, ::-1])
     return belief
 
@@ -79,9 +78,10 @@ def agreement(workers: Workers) -> float:
     return float(softmax(scores)[1].sum() - responses.occurrences @ np.log(habits))
 
 
-def _upside_down(workers: Workers) -> bool:
+def upside_down(workers: Workers) -> bool:
     """Whether the crowd came out worse than chance. Swapping two classes fits equally well."""
-    if workers.belief.shape[1] != 2:
+    known = workers.responses.crowd.known
+    if workers.belief.shape[1] != 2 or (known is not None and known.max(initial=-1) >= 0):
         return False
     above_chance = ((workers.right + 1) / (workers.totals + 2)).sum(axis=1) - 1
     return bool(workers.totals.sum(axis=1) @ above_chance < -1e-6)

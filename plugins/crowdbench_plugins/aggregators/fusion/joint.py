@@ -1,12 +1,12 @@
 """Each item's class from answers and features together (after Raykar et al. 2010)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from crowdbench_plugins.aggregators.fusion.calibration import held_out_correlation
-from crowdbench_plugins.aggregators.fusion.consensus import posterior
+from crowdbench_plugins.aggregators.fusion.consensus import posterior, upside_down
 from crowdbench_plugins.aggregators.fusion.design import Design
 from crowdbench_plugins.aggregators.fusion.learners import Predict
 from crowdbench_plugins.aggregators.fusion.mixing import Mix, fit_mix
@@ -40,6 +40,19 @@ class Joint:
 
     def predict(self, features: Array) -> Array:
         return self.from_features(opinions_of(self.models, features))
+
+    def swapped(self) -> "Joint":
+        """The same fit with its two classes exchanged."""
+
+        def mirror(model: Predict) -> Predict:
+            return lambda features: model(features)[:, ::-1]
+
+        return Joint(
+            self.belief[:, ::-1].copy(),
+            self.opinions[:, :, ::-1].copy(),
+            [mirror(model) for model in self.models],
+            self.mix and replace(self.mix, offsets=self.mix.offsets[::-1]),
+        )
 
 
 def with_features(responses: Responses, start: Array, panel: Panel, design: Design) -> Joint:
@@ -85,7 +98,8 @@ def _alternate(
                 )
         if fit - fit_mix(opinions[:0, rows], likelihood, np.zeros_like(fallible))[1] < MIN_GAIN:
             return Joint(start, opinions, models, None)
-    return Joint(belief, opinions, models, mix)
+    joint = Joint(belief, opinions, models, mix)
+    return joint.swapped() if upside_down(Workers(responses, belief)) else joint
 
 
 def _dependence(workers: Workers, prior: Array) -> float:
