@@ -23,14 +23,16 @@ def start_up() -> None:
 
 
 def jobs() -> None:
-    rows: list[dict[str, float]] = []
-    for count in (1, 2):
-        with tempfile.TemporaryDirectory() as out:
-            options = ["evaluate", f"--jobs={count}", f"--out={out}"]
-            seconds, _ = measuring.run_command(*measuring.CROWDBENCH, *options)
-            accuracy = pd.read_csv(Path(out, "results.csv"))["accuracy"].mean()
-        ratio = (rows[0]["seconds"] if rows else seconds) / seconds
-        rows.append({"jobs": count, "seconds": seconds, "ratio": ratio, "accuracy": accuracy})
+    """Three pairs, since a shared machine's speed drifts from one minute to the next."""
+    rows = []
+    for _ in range(3):
+        row: dict[str, float] = {}
+        for count in (1, 2):
+            with tempfile.TemporaryDirectory() as out:
+                command = [*measuring.CROWDBENCH, "evaluate", f"--jobs={count}", f"--out={out}"]
+                row[f"seconds, {count}"] = measuring.run_command(*command)[0]
+                row[f"accuracy, {count}"] = pd.read_csv(Path(out, "results.csv"))["accuracy"].mean()
+        rows.append({**row, "ratio": row["seconds, 1"] / row["seconds, 2"]})
     measuring.show(rows)
 
 
