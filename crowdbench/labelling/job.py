@@ -116,7 +116,10 @@ class Labelling:
     def _worker_tables(self) -> WorkerTables:
         from crowdbench.labelling.workers import worker_tables
 
-        return worker_tables(self._data)
+        tables = worker_tables(self._data)
+        weights = [r.worker_weights for r in self._fit.results if r.worker_weights is not None]
+        tables.workers["weight"] = np.mean(weights, axis=0) if weights else np.nan
+        return tables
 
     @property
     def workers(self) -> pd.DataFrame:

@@ -174,3 +174,13 @@ def test_the_page_shows_users_text_as_text_and_fits_a_phone(report, browser):
     assert MARKUP in confusion.inner_text()
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     page.close()
+
+
+def test_each_worker_gets_the_methods_own_weight():
+    crowd = Simulated(0, 3000, 3)
+    skills = {"z": 0.9, "m": 0.5, "a": 0.7, "k": 0.8}
+    sheet = pd.DataFrame({name: crowd.worker(skill) for name, skill in skills.items()})
+    answers = sheet.reset_index(names="item").melt("item", var_name="worker", value_name="label")
+    weights = cb.aggregate(answers).workers.set_index("worker")["weight"]
+    assert weights.to_dict() == pytest.approx(skills, abs=0.04)
+    assert cb.aggregate(answers, "majority-vote").workers["weight"].isna().all()
