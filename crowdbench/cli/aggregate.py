@@ -70,20 +70,7 @@ def command(
     )
     if save_model and features is None and text_column is None:
         raise InputError(job.MODEL_NEEDS_FEATURES)
-    options = Reading(
-        input_format=input_format,
-        question=question,
-        item_column=item_column,
-        worker_column=worker_column,
-        label_column=label_column,
-        text_column=text_column,
-        missing=missing,
-        classes=classes,
-        ordinal=ordinal,
-        multi_label=multi_label,
-        duplicates=duplicates,
-        encoding=encoding,
-    )
+    options = Reading(**reading.changed(locals()))
     # A plugin that prints must not spoil the results.
     with plugins_loaded(plugin), redirect_stdout(sys.stderr):
         method = method_for(aggregator)

@@ -81,10 +81,6 @@ def command(
     encoding: reading.Encoding = None,
 ) -> None:
     """Run aggregators on a suite or on your own crowd, and rank them."""
-    from crowdbench.tables.options import Reading
-
-    given = locals()
-    changed = {key: given[key] for key, usual in vars(Reading()).items() if given[key] != usual}
     ranking.check_format(format)
     try:
         results = cb.evaluate(
@@ -111,7 +107,7 @@ def command(
             answers=answers,
             gold=gold,
             features=features,
-            **changed,
+            **reading.changed(locals()),
         )
     except KeyboardInterrupt:
         note(f"Stopped. The finished runs are kept in {out}; the same command goes on from them.")

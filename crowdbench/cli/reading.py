@@ -1,6 +1,6 @@
 """The flags that say how to read a user's annotations. Each is a field of `Reading`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -70,3 +70,11 @@ Encoding = Annotated[
     str | None,
     typer.Option("--encoding", metavar="NAME", help="The encoding of files that are not Unicode."),
 ]
+
+
+def changed(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Of a command's arguments, the fields of `Reading` that differ from their defaults."""
+    from crowdbench.tables.options import Reading
+
+    usual = vars(Reading())
+    return {key: arguments[key] for key in usual if arguments[key] != usual[key]}
