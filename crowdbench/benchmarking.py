@@ -84,7 +84,7 @@ def evaluate(
     if min(timeout, memory, 1 if jobs is None else jobs) <= 0:
         raise InputError("jobs, timeout and memory must be above 0.")
     log, part = Log(quiet), plan.parse_shard(shard)
-    with registry.using([plugins] if isinstance(plugins, str | Path) else plugins) as found:
+    with registry.using(plugins) as found:
         for problem in found.problems:
             log.note(f"Warning: {problem}")
         if answers is None:

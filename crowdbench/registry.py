@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import inspect
 import linecache
+import os
 import sys
 import types
 from collections.abc import Iterable, Iterator
@@ -42,7 +43,7 @@ class PluginFile:
     text: str
 
     @classmethod
-    def read(cls, path: str | Path) -> PluginFile:
+    def read(cls, path: str | os.PathLike[str]) -> PluginFile:
         try:
             return cls(str(Path(path).resolve()), Path(path).read_text(encoding="utf-8-sig"))
         except (OSError, UnicodeError) as error:
@@ -194,8 +195,9 @@ def current() -> Registry:
 
 
 @contextmanager
-def using(files: Iterable[str | Path | PluginFile]) -> Iterator[Registry]:
-    """Add loose plugin files for the length of a block."""
+def using(files: str | Path | Iterable[str | os.PathLike[str] | PluginFile]) -> Iterator[Registry]:
+    """Add one or several loose plugin files for the length of a block."""
+    files = [files] if isinstance(files, str | Path) else files
     loose = [file if isinstance(file, PluginFile) else PluginFile.read(file) for file in files]
     outer = current()
     wanted = tuple(dict.fromkeys([*outer.files, *loose]))

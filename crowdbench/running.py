@@ -65,6 +65,15 @@ def only(crowd: Crowd, kept: Array) -> Crowd:
     )
 
 
+def spread(values: Array, kept: Array, fill: float = np.nan) -> Array:
+    """A new array with a row for each item, from one with a row for each that `only` kept."""
+    if len(values) == len(kept):
+        return values.copy()
+    every = np.full((len(kept), *values.shape[1:]), fill)
+    every[kept] = values
+    return every
+
+
 def _numbers(values: object, shape: tuple[int, ...], what: str) -> Array:
     try:
         array = np.asarray(values, dtype=float)
@@ -112,14 +121,9 @@ def run(aggregator: Aggregator, crowd: Crowd, rng: np.random.Generator) -> Aggre
     # Nothing can be said of an item with neither answers nor features, so methods are spared it.
     crowd, chance = only(crowd, answered), 1 / crowd.n_classes
     result = checked(aggregator.aggregate(crowd, rng), crowd)
-
-    def spread(values: Array) -> Array:
-        every = np.full((len(answered), *values.shape[1:]), chance)
-        every[answered] = values
-        return every
-
-    confidence = None if result.confidence is None else spread(result.confidence)
-    return replace(result, probabilities=spread(result.probabilities), confidence=confidence)
+    probabilities = spread(result.probabilities, answered, chance)
+    confidence = None if result.confidence is None else spread(result.confidence, answered, chance)
+    return replace(result, probabilities=probabilities, confidence=confidence)
 
 
 def run_each(aggregator: Aggregator, crowds: Sequence[Crowd], seed: int) -> list[Aggregation]:

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from crowdbench import registry, running
 from crowdbench.crowd import Aggregation, Array, Crowd
 from crowdbench.errors import InputError, Unsupported
 from crowdbench.interfaces import Aggregator
+from crowdbench.labelling.labels import with_gold
 
 DEFAULT_AGGREGATOR = "fusion"
 Predictor = Callable[[Array], Array]
@@ -58,8 +57,7 @@ class Fit:
     def _stand_in(self, crowd: Crowd, probabilities: Array) -> Predictor:
         assert crowd.features is not None
         if crowd.known is not None:
-            truth = np.eye(crowd.n_classes)[crowd.known]
-            probabilities = np.where(crowd.known[:, None] >= 0, truth, probabilities)
+            probabilities = with_gold(probabilities.copy(), crowd.known)
         return running.stand_in(crowd.features, probabilities, self.seed)
 
     def predict(self, features: Array) -> list[Array]:

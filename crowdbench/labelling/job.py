@@ -13,14 +13,13 @@ import numpy as np
 import pandas as pd
 
 from crowdbench import registry, running, specs
-from crowdbench.crowd import Array
 from crowdbench.errors import InputError, unknown
 from crowdbench.interfaces import Aggregator
 from crowdbench.labelling import saved_models, writing
 from crowdbench.labelling.agreement import agreement
 from crowdbench.labelling.fitting import Fit, method_for
-from crowdbench.labelling.labels import Decision, label_table
-from crowdbench.running import only
+from crowdbench.labelling.labels import Decision, label_table, with_gold
+from crowdbench.running import only, spread
 from crowdbench.tables.feature_tables import encode_new
 from crowdbench.tables.loading import Annotations, load
 from crowdbench.tables.options import Reading
@@ -63,25 +62,15 @@ class Labelling:
         if features is not None and self._predicted.any():
             guesses = self._fit.predict(features[self._predicted])
         for k, (result, truth) in enumerate(zip(self._fit.results, self._data.truths, strict=True)):
-            probabilities = self._spread(result.probabilities)
-            confidence = None if result.confidence is None else self._spread(result.confidence)
+            probabilities = spread(result.probabilities, self._seen)
+            confidence = None if (own := result.confidence) is None else spread(own, self._seen)
             if guesses is not None:
                 probabilities[self._predicted] = guesses[k]
             if truth is not None:
-                golden = np.flatnonzero(truth >= 0)
-                probabilities[golden] = 0
-                probabilities[golden, truth[golden]] = 1
+                with_gold(probabilities, truth)
                 if confidence is not None:
-                    confidence[golden] = 1
+                    confidence[truth >= 0] = 1
             yield Decision.of(probabilities, confidence)
-
-    def _spread(self, values: Array) -> Array:
-        """A row for each item, from a row for each that the method saw."""
-        if len(values) == len(self._seen):
-            return values.copy()
-        every = np.full((len(self._seen), *values.shape[1:]), np.nan)
-        every[self._seen] = values
-        return every
 
     def __repr__(self) -> str:
         return f"Labelling({counted(len(self.labels), 'item')}, by {self._fit.method.name})"
@@ -151,10 +140,6 @@ class Labelling:
 _READING = {field.name for field in fields(Reading)}
 
 
-def _each(paths: Iterable[PathLike]) -> list[Path]:
-    return [Path(path) for path in ([paths] if isinstance(paths, str | Path) else paths)]
-
-
 def aggregate(
     answers: Any,
     aggregator: Any = None,
@@ -178,7 +163,7 @@ def aggregate(
         raise unknown("argument", name, _READING | {"aggregator", "features", "gold", "seed"})
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise InputError(f"The seed must be a whole number from 0 up, not {seed!r}.")
-    with registry.using(_each(plugins)):
+    with registry.using(plugins):
         method = method_for(aggregator)
         data = load(answers, gold=gold, features=features, reading=Reading(**reading))
         return Labelling(data, method, seed)
@@ -197,7 +182,7 @@ def predict(
     The columns are those of `Labelling.labels`, and `attrs["notes"]` says what was done.
     """
     notes: list[str] = []
-    with registry.using(_each(plugins)):
+    with registry.using(plugins):
         saved = saved_models.load(Path(model))
         reading = Reading(item_column=item_column, encoding=encoding)
         items, encoded = encode_new(features, saved.encoder, reading, notes)

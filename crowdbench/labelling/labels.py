@@ -37,6 +37,14 @@ class Decision:
         return cls(probabilities, code, best, leading[rows, leading.argmax(axis=1)])
 
 
+def with_gold(probabilities: Array, known: Array) -> Array:
+    """Make the items that have a class in `known` certain of it, in place."""
+    golden = np.flatnonzero(known >= 0)
+    probabilities[golden] = 0
+    probabilities[golden, known[golden]] = 1
+    return probabilities
+
+
 def _one_each(classes: Sequence[Any], codes: Array) -> Any:
     values = pd.Index(classes)
     if codes.min(initial=0) >= 0:

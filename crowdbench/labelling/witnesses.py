@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from scipy.special import logsumexp, softmax
 
 from crowdbench.crowd import Array, Crowd
-from crowdbench.labelling.labels import Decision
+from crowdbench.labelling.labels import Decision, with_gold
 from crowdbench.tables import limits
 
 PRIOR_ACCURACY = 0.75
@@ -156,11 +156,7 @@ def _votes(crowd: Crowd, voice: Array) -> tuple[Array, Array]:
 
 
 def _belief(scores: Array, known: Array) -> Array:
-    belief = softmax(scores, axis=1)
-    golden = np.flatnonzero(known >= 0)
-    belief[golden] = 0
-    belief[golden, known[golden]] = 1
-    return belief
+    return with_gold(softmax(scores, axis=1), known)
 
 
 def _accuracies(group: Array, if_right: Array, if_wrong: Array, size: int) -> tuple[Array, ...]:
