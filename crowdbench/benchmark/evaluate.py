@@ -11,7 +11,7 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from crowdbench.benchmark import cards, grading, grids, own_crowd, plan, rescoring, suites
+from crowdbench.benchmark import cards, choosing, grading, grids, own_crowd, plan, rescoring
 from crowdbench.benchmark.execution.messages import FAILED, Setup
 from crowdbench.benchmark.progress import Log
 from crowdbench.benchmark.results import Results
@@ -92,55 +92,48 @@ def evaluate(
     if min(timeout, memory, 1 if jobs is None else jobs) <= 0:
         raise InputError("jobs, timeout and memory must be above 0.")
     log, part = Log(quiet), plan.parse_shard(shard)
+    changes = _given(
+        datasets=datasets,
+        aggregators=aggregators,
+        simulators=simulators,
+        workers=workers,
+        repeats=repeats,
+        protocols=protocol,
+        seed=seed,
+        loss=loss,
+    )
+    beside = {"gold": gold, "features": features, "audit": audit}
+    if answers is None:
+        _refuse("goes with", **beside, **reading)
+    else:
+        crowds = {"datasets": datasets, "simulators": simulators, "workers": workers}
+        _refuse("does not go with", against=against, suite=suite, **crowds)
     with registry.using(plugins) as found:
         for problem in found.problems:
             log.note(f"Warning: {problem}")
         column, metrics = grading.registered(metric)
-        earlier = merging.read(against, log.note) if against and answers is None else None
-        crowds: dict[str, Any] = {
-            "datasets": datasets,
-            "simulators": simulators,
-            "workers": workers,
-        }
-        crowds |= {"repeats": repeats, "protocols": protocol, "seed": seed}
-        crowds = {k: list(v) if isinstance(v, Iterator) else v for k, v in crowds.items()}
-        beside, own_truth = {"gold": gold, "features": features, "audit": audit}, ""
+        earlier = merging.read(against, log.note) if against else None
         if answers is None:
-            _refuse("goes with your own answers", **beside, **reading)
-            base = suites.load(suite or "quick")
-            unsaid = suite is None and simulators is None and workers is None
-            if earlier and unsaid and base.overridden(**crowds).name != base.name:
-                base = suites.holding(earlier.runs["suite"].unique(), **crowds) or base
-            default = plan.newcomers() if against else plan.default_aggregators(base)
+            held = None if earlier is None else earlier.runs["suite"].unique()
+            chosen = choosing.suite_for(suite, changes, held)
         else:
-            excluded = {"suite": suite, "datasets": datasets, "simulators": simulators}
-            _refuse(
-                "does not go with your own answers", workers=workers, against=against, **excluded
-            )
             annotations = load(answers, **beside, reading=Reading(**reading))
-            annotations, own_truth, notes = own_crowd.truth_of(annotations)
-            for line in (*annotations.notes, *notes):
-                log.note(line)
-            base = own_crowd.suite_for(annotations)
-            default = list(base.aggregators)
-        wanted = default if aggregators is None else aggregators
-        chosen = base.overridden(aggregators=wanted, loss=loss, **crowds)
+            chosen = own_crowd.suite_for(annotations, log.note).overridden(**changes)
         tuned = [grids.expand(spec) for spec in ([tune] if isinstance(tune, str) else tune)]
         methods = plan.methods_for(chosen.aggregators, log.note, tuned)
         cells = plan.cells_for(chosen, log.left_out)
         for line in (note for dataset in chosen.files.values() for note in dataset.notes):
             log.note(line)
-        if tuned and len(families := {cell.family for own in cells for cell in own}) < 2:
-            raise InputError(
-                f"{tuning.NEEDS_FAMILIES}, and this has {len(families)}. Add datasets, or compare "
-                "the settings with -a."
-            )
-        plan.check_simulated(cells, simulators is not None or workers is not None, log.note)
+        if tuned:
+            plan.check_tunable(cells)
+        if simulators is not None or workers is not None:
+            plan.check_simulated(cells, log.note)
         earlier = earlier and merging.comparable(earlier, str(against), chosen)
         names = [] if earlier is None else list(earlier.runs["aggregator"])
-        names += [each.label for each in methods] + [grid.label for grid in tuned]
-        reference = _reference(reference, names)
-        own_cells = [replace(cell, own_truth=own_truth) for cell in plan.shard_of(cells, *part)]
+        reference = _reference(
+            reference, names + [m.label for m in methods] + [g.label for g in tuned]
+        )
+        own_cells = plan.shard_of(cells, *part)
         with log.bar(len(own_cells) * len(methods)) as advance:
             runner = Runner(
                 chosen,
@@ -236,10 +229,15 @@ def _reference(spec: str, methods: list[str]) -> str:
     return min(same or [spec], key=len)
 
 
-def _refuse(reason: str, **options: Any) -> None:
-    for name, value in options.items():
-        if value is not None:
-            raise InputError(f"The option {name} {reason} (--answers).")
+def _given(**options: Any) -> dict[str, Any]:
+    """Those that are not None, in a form that can be read twice."""
+    given = {name: value for name, value in options.items() if value is not None}
+    return {name: list(v) if isinstance(v, Iterator) else v for name, v in given.items()}
+
+
+def _refuse(relation: str, **options: Any) -> None:
+    for name in _given(**options):
+        raise InputError(f"The option {name} {relation} your own answers (--answers).")
 
 
 def _cores() -> int:

@@ -49,7 +49,8 @@ def get_dataset(
         base = Suite("dataset", (dataset,), seed=seed)
         suite = base.overridden(simulators=simulator, workers=workers)
         cells = plan.cells_for(suite, unavailable)
-        plan.check_simulated(cells, simulator is not None or workers is not None, lambda _: None)
+        if simulator is not None or workers is not None:
+            plan.check_simulated(cells, lambda _: None)
         return tables_of(cells[0][0])
 
 

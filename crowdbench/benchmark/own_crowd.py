@@ -1,5 +1,6 @@
 """A user's own answers and gold, as a suite of one dataset."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -24,25 +25,29 @@ class _OwnCrowd(Dataset):
         return file_datasets.data_of(self.annotations)
 
 
-def truth_of(annotations: Annotations) -> tuple[Annotations, str, list[str]]:
-    """With the truth that `aggregate` would give a method as `gold`; its kind; and notes."""
+def _with_truth(annotations: Annotations, note: Callable[[str], None]) -> tuple[Annotations, str]:
+    """With the truth that `aggregate` would give a method as `gold`; and its kind."""
     if annotations.gold is None or annotations.gold.max(initial=-1) < 0:
         raise InputError(
             "To evaluate your own answers, give the true labels of some: --gold FILE, or --audit "
             "FILE for a random sample."
         )
+    for line in annotations.notes:
+        note(line)
     if annotations.audit is None:
-        return annotations, "gold", []
+        return annotations, "gold"
     if flaw := why_not_random(annotations):
-        return annotations, "gold", [f"Warning: {flaw}."]
-    notes = ["The audit alone is scored: the gold is not a random sample."]
-    only_audit = np.array_equal(annotations.gold, annotations.audit)
-    return replace(annotations, gold=annotations.audit), "audit", [] if only_audit else notes
+        note(f"Warning: {flaw}.")
+        return annotations, "gold"
+    if not np.array_equal(annotations.gold, annotations.audit):
+        note("The audit alone is scored: the gold is not a random sample.")
+    return replace(annotations, gold=annotations.audit), "audit"
 
 
-def suite_for(annotations: Annotations) -> Suite:
+def suite_for(annotations: Annotations, note: Callable[[str], None]) -> Suite:
     """With every method that can run on the crowd."""
-    suite = Suite(SUITE, (_OwnCrowd(annotations),))
+    annotations, kind = _with_truth(annotations, note)
+    suite = Suite(SUITE, (_OwnCrowd(annotations),), own_truth=kind)
     truth = annotations.truths[0]
     assert truth is not None
     # Cross-validation needs a label to know beside the one that it scores.

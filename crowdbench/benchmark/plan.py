@@ -20,6 +20,7 @@ from crowdbench.core.wording import listed
 from crowdbench.inputs import encoder
 from crowdbench.plugins import registry, specs
 from crowdbench.plugins.code_versions import code_version
+from crowdbench.scoring.tuning import NEEDS_FAMILIES
 
 REAL = "real"
 """Stands for the simulator where a dataset has its own crowd."""
@@ -38,13 +39,13 @@ class Method:
     """The tuned rows that it is a setting of, each with its number of settings."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Cell:
     """One crowd of an evaluation, on which every method runs."""
 
     dataset: str
-    family: str
-    kind: str
+    family: str = ""
+    kind: str = ""
     data: Data
     simulator_label: str
     simulator: Simulator | None
@@ -165,22 +166,21 @@ def cells_for(suite: Suite, unavailable: Callable[[str], None]) -> list[list[Cel
             continue
         crowds = [data.crowd] if isinstance(data.crowd, Crowd) else data.crowd
         real = [(REAL, None, crowds[0].n_workers)] if crowds else []
-        family = dataset.family or dataset.name or name
-        kind = dataset.kind if real else SIMULATED
         cells[-1] = [
             Cell(
-                name,
-                family,
-                kind,
-                data,
-                label,
-                simulator,
-                size,
-                repeat,
-                spec,
-                protocol,
-                int(suite.seed),
-                suite.features,
+                dataset=name,
+                family=dataset.family or dataset.name or name,
+                kind=dataset.kind if real else SIMULATED,
+                data=data,
+                simulator_label=label,
+                simulator=simulator,
+                workers=size,
+                repeat=repeat,
+                protocol_label=spec,
+                protocol=protocol,
+                seed=int(suite.seed),
+                shows_features=suite.features,
+                own_truth=suite.own_truth,
             )
             for label, simulator, size in real or settings
             for spec, protocol in protocols
@@ -189,11 +189,19 @@ def cells_for(suite: Suite, unavailable: Callable[[str], None]) -> list[list[Cel
     return cells
 
 
-def check_simulated(cells: list[list[Cell]], asked: bool, note: Callable[[str], None]) -> None:
-    """If the user `asked` for simulators or workers: refuse that for real crowds, or say so."""
+def check_tunable(cells: list[list[Cell]]) -> None:
+    if len(families := {cell.family for of_dataset in cells for cell in of_dataset}) < 2:
+        raise InputError(
+            f"{NEEDS_FAMILIES}, and this has {len(families)}. Add datasets, or compare the "
+            "settings with -a."
+        )
+
+
+def check_simulated(cells: list[list[Cell]], note: Callable[[str], None]) -> None:
+    """For a user who asked for simulators or workers: refuse that for real crowds, or say so."""
     loaded = [of_dataset[0] for of_dataset in cells if of_dataset]
     real = [cell.dataset for cell in loaded if cell.simulator is None]
-    if asked and real:
+    if real:
         message = (
             f"--simulator and --workers do not apply to a real crowd ({listed(real, 3)}). "
             "For fewer answers an item, use --protocol thinned:answers=3."

@@ -21,11 +21,18 @@ def rescorer(
 
     @lru_cache(32)
     def task_of(name: str, simulator: str, workers: int, repeat: int, spec: str, seed: int) -> Any:
-        crowd = simulator, None if simulator == plan.REAL else create("simulator", simulator)
-        protocol = spec, create("protocol", spec)
-        return tasks.build(
-            plan.Cell(name, "", "", data_of(name), *crowd, workers, repeat, *protocol, seed)
+        cell = plan.Cell(
+            dataset=name,
+            data=data_of(name),
+            simulator_label=simulator,
+            simulator=None if simulator == plan.REAL else create("simulator", simulator),
+            workers=workers,
+            repeat=repeat,
+            protocol_label=spec,
+            protocol=create("protocol", spec),
+            seed=seed,
         )
+        return tasks.build(cell)
 
     def rescored(stored: Stored) -> dict[str, Any]:
         row = stored.record["row"]

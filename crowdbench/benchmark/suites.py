@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
@@ -35,6 +35,8 @@ class Suite:
     aggregators: tuple[Any, ...] = ()
     loss: Any = None
     features: bool = True
+    own_truth: str = ""
+    """Of a user's own crowd, what its truth is: `gold` or `audit`. No file sets it."""
 
     def __post_init__(self) -> None:
         if not self.datasets or not self.simulators or not self.protocols:
@@ -117,26 +119,15 @@ def load(suite: str | Path) -> Suite:
         raise InputError(f"In the suite {path}: {error}") from error
 
 
-def holding(names: Collection[str], **options: Any) -> Suite | None:
-    """Of these registered suites, the fullest that the options are a part of."""
-    suites = [load(name) for name in sorted(registry.current().usable("suite").keys() & set(names))]
-    within = [suite for suite in suites if suite.overridden(**options).name == suite.name]
-    return min(
-        within,
-        key=lambda s: (s.protocols != PLAIN, not s.features, bool(s.aggregators), -len(s.datasets)),
-        default=None,
-    )
-
-
 def _from_keys(keys: dict[str, Any], path: Path) -> Suite:
     if (written := keys.pop("format", FORMAT)) not in range(1, FORMAT + 1):
         raise InputError(f"its format is {written!r}, and this crowdbench reads up to {FORMAT}.")
-    if "protocol" in keys and keys.setdefault("protocols", keys["protocol"]) != keys.pop(
-        "protocol"
-    ):
-        raise InputError("give protocol or protocols, not both.")
+    if "protocol" in keys:
+        single = keys.pop("protocol")
+        if keys.setdefault("protocols", single) != single:
+            raise InputError("give protocol or protocols, not both.")
     files = file_datasets.from_tables(keys.pop("files", {}), path.parent)
-    valid = [*(field.name for field in fields(Suite)), "files"]
+    valid = [*(field.name for field in fields(Suite) if field.name != "own_truth"), "files"]
     for key, value in keys.items():
         if key not in valid:
             raise unknown("key", key, valid)
