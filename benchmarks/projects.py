@@ -30,11 +30,12 @@ def acceptance(crowd: RealCrowd, method: str, seed: int) -> Rows:
     result = crowd.aggregate(
         method, crowd.answers, audit=crowd.truth.sample(200, random_state=seed)
     )
-    assert result._assessment is not None
+    assessment = result._job.assessment
+    assert assessment is not None
     rest, right = ~result.labels["is_gold"], result.labels["label"] == crowd.truth.to_numpy()
-    yield "audits taken for hand-picked", bool(result._assessment.flaw)
+    yield "audits taken for hand-picked", bool(assessment.flaw)
     for target in (0.95, 0.9):
-        chosen = rest & replace(result._assessment, promise=Promise(target, RISK)).accepted
+        chosen = rest & replace(assessment, promise=Promise(target, RISK)).accepted
         yield f"target {target}: misses", chosen.any() and right[chosen].mean() < target
         yield f"target {target}: share accepted", chosen.sum() / rest.sum()
 
@@ -103,7 +104,7 @@ def batch(crowd: RealCrowd, method: str, seed: int) -> Rows:
             )
 
 
-def main(method: str = "fusion", draws: int | str = 16) -> None:
+def main(method: str = "fusion", draws: int | str = 20) -> None:
     rows, draws = [], int(draws)
     for crowd in real_crowds():
         large = len(crowd.truth) >= 600

@@ -24,8 +24,6 @@ Output = Annotated[
         help="Write the table here: CSV, or .tsv, .json, .jsonl, .parquet or .xlsx.",
     ),
 ]
-
-
 Files = Annotated[
     list[str],
     typer.Argument(
@@ -54,8 +52,8 @@ Model = Annotated[
     Path | None,
     typer.Option("--model", metavar="FILE", help="Label by a saved model's workers, with no fit."),
 ]
+Count = Annotated[int, typer.Option("--count", min=1, metavar="N", help="How many items.")]
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Seed of any randomness.")]
-_JOB = ("aggregator", "features", "gold", "audit", "target_accuracy", "risk", "model", "seed")
 
 
 def inputs(arguments: dict[str, Any]) -> list[Any]:
@@ -65,11 +63,20 @@ def inputs(arguments: dict[str, Any]) -> list[Any]:
 
 
 def labelled(arguments: dict[str, Any]) -> "Labelling":
-    """`cb.aggregate` on a command's arguments."""
-    from crowdbench.labelling.aggregate import aggregate
+    """`cb.aggregate` on a command's arguments. What was read is told before the fit."""
+    from crowdbench.inputs.options import Reading
+    from crowdbench.labelling.job import Job
+    from crowdbench.labelling.request import REQUEST_ARGUMENTS, read_request
+    from crowdbench.labelling.result import Labelling
 
-    job = {name: arguments[name] for name in _JOB}
-    return aggregate(arguments["files"], **job, on_note=note, **reading.changed(arguments))
+    given = {name: arguments[name] for name in REQUEST_ARGUMENTS}
+    request = read_request(arguments["files"], Reading(**reading.changed(arguments)), **given)
+    for line in request.data.notes:
+        note(line)
+    result = Labelling(Job(request))
+    for line in result.notes[len(request.data.notes) :]:
+        note(line)
+    return result
 
 
 def command(

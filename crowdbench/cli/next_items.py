@@ -2,9 +2,6 @@
 
 import sys
 from contextlib import redirect_stdout
-from typing import Annotated
-
-import typer
 
 from crowdbench.cli import aggregate, reading
 from crowdbench.cli.common import Plugins, plugins_loaded
@@ -13,7 +10,7 @@ from crowdbench.files.streams import note
 
 def command(
     files: aggregate.Files,
-    count: Annotated[int, typer.Option("--count", min=1, metavar="N", help="How many items.")],
+    count: aggregate.Count,
     aggregator: aggregate.Method = None,
     features: reading.Features = None,
     gold: reading.Gold = None,

@@ -3,9 +3,6 @@
 import sys
 from contextlib import redirect_stdout, suppress
 from pathlib import Path
-from typing import Annotated
-
-import typer
 
 from crowdbench.cli import aggregate, reading
 from crowdbench.cli.common import Plugins, plugins_loaded
@@ -26,7 +23,7 @@ def _has_labels(path: Path) -> bool:
 
 def command(
     files: aggregate.Files,
-    count: Annotated[int, typer.Option("--count", min=1, metavar="N", help="How many items.")],
+    count: aggregate.Count,
     question: reading.Question = None,
     output: aggregate.Output = None,
     input_format: reading.InputFormat = None,

@@ -1,6 +1,6 @@
 """What to ask for next: items for an audit, and items that need another answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -9,17 +9,11 @@ from crowdbench.core.crowd import Array
 from crowdbench.core.errors import InputError
 from crowdbench.core.wording import counted
 from crowdbench.inputs.loading import Annotations
-from crowdbench.labelling.audit.held_out import HeldOut
-from crowdbench.labelling.labels import Decision
+from crowdbench.labelling.job import Job
 
 FEW_OPEN = 0.02
 """With a smaller share of close votes, more answers can change little."""
 FEWEST_MISTAKES = 5
-
-
-def check_count(count: int) -> None:
-    if not isinstance(count, int | np.integer) or count < 1:
-        raise InputError(f"The count must be a whole number from 1 up, not {count!r}.")
 
 
 def sample(data: Annotations, count: int, seed: int) -> pd.DataFrame:
@@ -37,21 +31,30 @@ def _lead(scores: Array) -> Array:
     return top[:, -1] - top[:, -2]
 
 
-def neediest(
-    decisions: Sequence[Decision], answers: Array, settled: Array, count: int
-) -> tuple[Array, Array]:
-    """Items, and their priority: exp(-lead of the best class x sqrt(answers so far))."""
-    lead = np.min([_lead(np.nan_to_num(d.probabilities)) for d in decisions], axis=0)
-    priority = np.exp(-lead * np.sqrt(answers))
-    items = np.flatnonzero(~settled)
-    items = items[np.lexsort((answers[items], -priority[items].round(9)))[:count]]
-    return items, priority[items]
+def priorities(job: Job) -> Array:
+    """Of another answer: exp(-lead of the best class x sqrt(answers so far)); 0 if settled."""
+    lead = np.min([_lead(np.nan_to_num(d.probabilities)) for d in job.decisions], axis=0)
+    return np.where(job.settled, 0, np.exp(-lead * np.sqrt(job.data.answer_counts)))
 
 
-def outlook(
-    data: Annotations, settled: Array, chosen: Array, held: HeldOut | None
-) -> Iterator[str]:
-    """Whether more answers would help."""
+def by_need(job: Job, priority: Array) -> Array:
+    """All items: the highest priority first, then the fewest answers; the settled last."""
+    return np.lexsort((job.data.answer_counts, -priority.round(9), job.settled))
+
+
+def next_items(job: Job, count: int) -> pd.DataFrame:
+    if not isinstance(count, int | np.integer) or count < 1:
+        raise InputError(f"The count must be a whole number from 1 up, not {count!r}.")
+    priority = priorities(job)
+    items = by_need(job, priority)[: min(count, np.count_nonzero(~job.settled))]
+    table = pd.DataFrame({"item": job.data.items[items].array, "priority": priority[items]})
+    table.attrs["notes"] = list(outlook(job, items))
+    return table
+
+
+def outlook(job: Job, chosen: Array) -> Iterator[str]:
+    """Whether more answers would help, on the whole and for the `chosen` items."""
+    data, settled = job.data, job.settled
     if settled.all():
         yield "More answers would not help: every item has a true label or is accepted."
         return
@@ -64,6 +67,7 @@ def outlook(
         yield f"More answers would help little: {count}."
     else:
         yield f"More answers may help: {count}."
+    held = job.assessment.held if job.assessment and not job.assessment.flaw else None
     wrong = np.zeros(0, int) if held is None else held.items[~held.right]
     if (
         len(wrong) >= FEWEST_MISTAKES

@@ -26,7 +26,7 @@ ADVICE = "Check some of them, or compare with -a majority-vote."
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class BesideVote:
     """One crowd's labels beside its vote, on the items that have answers and no gold."""
 
     items: Array
@@ -40,7 +40,7 @@ class Comparison:
     """For each class, the items that it labels."""
 
     @classmethod
-    def of(cls, crowd: Crowd, label: Array, judged: Array) -> "Comparison":
+    def of(cls, crowd: Crowd, label: Array, judged: Array) -> "BesideVote":
         votes, ones = crowd.vote_counts(), np.ones(crowd.n_classes)
         answers, leading = votes @ ones, leaders(votes)
         items = np.flatnonzero(judged & (answers > 0))
@@ -68,7 +68,7 @@ def _part(count: int, total: int, noun: str) -> str:
     return f"{count:,} of {counted(total, noun)} ({share})"
 
 
-def _overturned(data: Annotations, compared: Sequence[Comparison]) -> Iterator[str]:
+def _overturned(data: Annotations, compared: Sequence[BesideVote]) -> Iterator[str]:
     lost = np.concatenate([c.items[c.unanimous & c.differs] for c in compared])
     total = sum(int(c.unanimous.sum()) for c in compared)
     if _many(len(lost), total, MANY_OVERTURNED):
@@ -79,7 +79,7 @@ def _overturned(data: Annotations, compared: Sequence[Comparison]) -> Iterator[s
         )
 
 
-def _collapses(data: Annotations, compared: Sequence[Comparison]) -> Iterator[str]:
+def _collapses(data: Annotations, compared: Sequence[BesideVote]) -> Iterator[str]:
     found = []
     for k, each in enumerate(compared):
         for code in np.flatnonzero(each.collapsed):
@@ -110,7 +110,7 @@ def departures(
     """
     judged = np.ones(len(data.items), bool) if (gold := data.truths[0]) is None else gold < 0
     compared = [
-        Comparison.of(c, label, judged) for c, label in zip(data.crowds, labels, strict=True)
+        BesideVote.of(c, label, judged) for c, label in zip(data.crowds, labels, strict=True)
     ]
     if not (total := len(compared[0].items)):
         return

@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from crowdbench.core.errors import InputError
-from crowdbench.labelling.aggregate import aggregate
+from crowdbench.inputs.options import Reading
 from crowdbench.labelling.fitting import method_for
-from crowdbench.labelling.result import Labelling
+from crowdbench.labelling.job import Job
+from crowdbench.labelling.models import Model
+from crowdbench.labelling.request import read_request
 
 
 class Estimator:
@@ -23,38 +25,40 @@ class Estimator:
 
     def __init__(self, aggregator: Any, seed: int) -> None:
         self._method, self._seed = method_for(aggregator), seed
-        self._fitted: Labelling | None = None
+        self._model: Model | None = None
 
     def __repr__(self) -> str:
         return f"Estimator({self._method.name})"
 
-    def _run(self, data: pd.DataFrame, **options: Any) -> Labelling:
+    def _run(self, data: pd.DataFrame, **options: Any) -> Job:
         if isinstance(data, pd.DataFrame) and {"task", "worker", "label"} <= set(data):
             data = data[["task", "worker", "label"]]
-        result = aggregate(data, seed=self._seed, duplicates="all", **options)
-        if result._data.multi_label:
+        request = read_request(data, Reading(duplicates="all"), seed=self._seed, **options)
+        if request.data.multi_label:
             raise InputError("An estimator takes one class an answer; use cb.aggregate for sets.")
-        labels = result.labels.set_index("item").rename_axis("task")
-        classes = pd.Index(result._data.classes, name="label")
+        job = Job(request)
+        labels = job.labels().set_index("item").rename_axis("task")
+        classes = pd.Index(job.data.classes, name="label")
         self.labels_ = labels["label"].rename("agg_label")
         self.probas_ = labels.iloc[:, -len(classes) :].set_axis(classes, axis=1)
-        return result
+        return job
 
     def fit(self, data: pd.DataFrame, true_labels: pd.Series | None = None) -> "Estimator":
         """`true_labels`, by task, are hand-picked gold."""
-        result = self._fitted = self._run(data, aggregator=self._method, gold=true_labels)
-        crowd, skills = result._data.crowds[0], result._fit.results[0].worker_weights
+        job = self._run(data, aggregator=self._method, gold=true_labels)
+        crowd, skills = job.data.crowds[0], job.fit.results[0].worker_weights
         if skills is None:
-            agrees = crowd.label == result._decisions[0].code[crowd.item]
+            agrees = crowd.label == job.codes[0][crowd.item]
             skills = np.bincount(crowd.worker, agrees) / np.bincount(crowd.worker)
-        self.skills_ = pd.Series(skills, result._data.workers.rename("worker"), name="skill")
+        self.skills_ = pd.Series(skills, job.data.workers.rename("worker"), name="skill")
+        self._model = job.as_model()
         return self
 
     def predict(self, data: pd.DataFrame) -> pd.Series:
         """Labels for new answers, by the fitted workers."""
-        if self._fitted is None:
+        if self._model is None:
             raise InputError("Call fit before predict.")
-        self._run(data, model=self._fitted._model())
+        self._run(data, model=self._model)
         return self.labels_
 
     def predict_proba(self, data: pd.DataFrame) -> pd.DataFrame:

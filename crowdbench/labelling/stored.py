@@ -1,11 +1,12 @@
 """New answers, labelled by the workers that a model has stored."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from crowdbench.core.crowd import Aggregation, Array
 from crowdbench.core.errors import InputError
@@ -66,9 +67,10 @@ class StoredFit(Fit):
     """Stands where a fit would, and learns nothing."""
 
     model: Model
-    workers: Any
+    workers: pd.Index
     """The ids of the new crowds' workers."""
-    told: list[str]
+    told: list[str] = field(default_factory=list)
+    """The notes of the model, as it is used."""
 
     @cached_property
     def _stored(self) -> Array:

@@ -147,16 +147,9 @@ def test_each_container_holds_the_same_labels(crowdbench, suffix):
     pd.testing.assert_frame_equal(found, expected, check_dtype=False, atol=1e-6)
 
 
-def test_what_was_read_is_told_before_the_fit():
-    heard = []
-
-    class Slow(cb.Aggregator):
-        def aggregate(self, crowd, rng):
-            heard.append("fit")
-            return cb.Aggregation(crowd.vote_shares())
-
-    notes = cb.aggregate(VOTES, Slow, on_note=heard.append).notes
-    assert notes[0].startswith("Read") and heard == [notes[0], "fit", *notes[1:]]
+def test_what_was_read_is_told_before_the_fit(crowdbench):
+    done = crowdbench("aggregate", EXAMPLES / "answers.csv", "-a", "kos")
+    assert done.err.startswith("Read") and "kos cannot aggregate" in done.err.splitlines()[-1]
 
 
 def test_the_command_is_the_function(crowdbench):

@@ -78,12 +78,17 @@ def test_new_columns_follow_the_released_ones(result, tmp_path, name):
     assert new[: len(old)] == old
 
 
-def test_labels_that_the_user_has_sorted_give_the_same_report(tmp_path):
-    result = cb.aggregate(ANSWERS, "majority-vote")
+def test_what_the_user_does_to_the_tables_changes_nothing_else(tmp_path):
+    answers, audit = (ROOT / f"examples/project/{name}.csv" for name in ("week1", "audit"))
+    result = cb.aggregate(answers, "majority-vote", audit=audit)
+    wanted = result.next_items(600)
     result.write_report(tmp_path / "before")
-    result.labels = result.labels[::-1]
+    for table in (result.labels, result.workers, result.estimates):
+        for column in list(table):
+            del table[column]
     result.write_report(tmp_path / "after")
     assert contents(tmp_path / "after") == contents(tmp_path / "before")
+    assert result.next_items(600).equals(wanted)
 
 
 @pytest.mark.parametrize("earlier", ["stamped", "unstamped"])

@@ -41,7 +41,7 @@ def test_the_usual_methods_store_their_workers():
 
 def test_old_answers_get_their_old_labels_with_no_fit(fitted, monkeypatch):
     result, path = fitted
-    monkeypatch.setattr(type(result._fit.method), "aggregate", None)
+    monkeypatch.setattr(type(result._job.fit.method), "aggregate", None)
     assert np.allclose(chances(OLD, path), result.labels.filter(like="p_"), atol=0.02)
 
 
@@ -58,7 +58,7 @@ def test_stored_workers_beat_the_vote(fitted):
         (r.labels["label"].array == TRUTH).mean()
         for r in (cb.aggregate(NEW, model=path), cb.aggregate(NEW, "majority-vote"))
     ]
-    assert right[0] >= right[1] + 0.03 * (result._fit.method.name != "majority-vote")
+    assert right[0] >= right[1] + 0.03 * (result._job.fit.method.name != "majority-vote")
 
 
 def test_an_unknown_worker_counts_as_an_average_one(model):

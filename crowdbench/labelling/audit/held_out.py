@@ -27,7 +27,10 @@ class Ranking:
         confidence = np.prod([d.confidence for d in decisions], axis=0)
         # Among equals, more answers go first: a vote of 5 to 0 before one of 1 to 0.
         doubt = 1e-12 / (1 + answers) - confidence.round(12)
-        place = np.searchsorted(np.sort(doubt[rest]), doubt, "right") / max(rest.sum(), 1)
+        order, place = np.argsort(doubt), np.empty(len(doubt))
+        # Looked up in order, which on millions of items is several times quicker.
+        place[order] = np.searchsorted(np.sort(doubt[rest]), doubt[order], "right")
+        place /= max(rest.sum(), 1)
         return cls(np.column_stack([d.code for d in decisions]).astype(np.int16), place)
 
 

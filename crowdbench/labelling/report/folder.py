@@ -21,7 +21,7 @@ _UNSTAMPED = (
     rb"worker,others,answer,count\n",
     rb"item,label,confidence,n_answers,tie\n",
 )
-"""How each file begins in a report from before the stamp."""
+"""How each file begins in a report of the first release, which has no stamp."""
 
 
 def report_files(folder: Path) -> list[Path]:

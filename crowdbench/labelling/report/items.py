@@ -8,52 +8,41 @@ from scipy.sparse import csr_array
 
 from crowdbench import kit
 from crowdbench.core.crowd import Array
+from crowdbench.core.decisions import leaders
 from crowdbench.inputs.loading import Annotations
+from crowdbench.labelling.job import Job
 
 SURE = 0.8
 """A label of this confidence is not worth asking about again."""
 REASONS = ["no label", "tie", "against the votes", "unsure"]
 
 
-def _against_the_votes(data: Annotations, codes: Sequence[Array]) -> Array:
-    against = np.zeros(len(data.items), bool)
-    for crowd, code in zip(data.crowds, codes, strict=True):
-        votes = crowd.vote_counts()
-        against |= votes[np.arange(len(code)), code] < votes.max(axis=1)
-    return against
+def _against_the_votes(job: Job) -> Array:
+    items, pairs = np.arange(len(job.data.items)), zip(job.data.crowds, job.codes, strict=True)
+    return np.any([~leaders(crowd.vote_counts())[items, code] for crowd, code in pairs], axis=0)
 
 
-def marks(data: Annotations, labels: pd.DataFrame, codes: Sequence[Array]) -> pd.DataFrame:
-    """For each row of `labels`, whether each remark holds. `codes` are each crowd's classes."""
-    never = pd.Series(False, labels.index)
-    gold = labels.get("is_gold", never)
+def marks(job: Job, labels: pd.DataFrame) -> pd.DataFrame:
+    """For each item, whether each remark holds."""
     found = {
         "no label": labels["confidence"].isna(),
         "tie": labels["tie"],
-        "against the votes": _against_the_votes(data, codes)[labels.index],
+        "against the votes": _against_the_votes(job),
         "unsure": labels["confidence"].round(6) < SURE,
-        "gold": gold,
-        "not accepted": ~labels.get("accepted", ~never) & ~gold,
+        "gold": labels.get("is_gold", False),
+        "not accepted": False if job.accepted is None else ~job.accepted,
     }
     doubted = found["no label"] | found["tie"] | found["unsure"]
-    return pd.DataFrame({"ask again": doubted & ~gold & ~labels.get("accepted", never), **found})
+    return pd.DataFrame({"ask again": doubted & ~job.settled, **found})
 
 
 def to_relabel(labels: pd.DataFrame, marked: pd.DataFrame) -> pd.DataFrame:
     """The unlabelled, the tied, and then the unsure from the least sure up."""
     labels, marked = labels[marked["ask again"]], marked[marked["ask again"]]
-    keys = pd.DataFrame(
-        {
-            "labelled": ~marked["no label"],
-            "clear": ~labels["tie"],
-            "confidence": labels["confidence"].round(6),
-            "answers": labels["n_answers"],
-            "item": labels.index,
-        }
-    )
+    keys = labels["n_answers"], labels["confidence"].round(6), ~labels["tie"], ~marked["no label"]
     table = labels[["item", "label", "confidence", "n_answers", "tie"]]
     reason = np.array(REASONS)[marked[REASONS].to_numpy().argmax(axis=1)]
-    return table.assign(reason=reason).loc[keys.sort_values(list(keys)).index]
+    return table.assign(reason=reason).iloc[np.lexsort(keys)]
 
 
 def mix_ups(data: Annotations, codes: Sequence[Array], most: int) -> pd.DataFrame:

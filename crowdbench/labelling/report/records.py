@@ -58,18 +58,19 @@ def records(
     data: Annotations,
     labels: pd.DataFrame,
     marked: pd.DataFrame,
+    item_order: Array,
     tables: WorkerTables,
     worker_order: Array,
 ) -> dict[str, Any]:
-    """`labels`, `marked` and `worker_order` are most urgent first, and are cut at the limits.
+    """The orders are most urgent first, and are cut at the limits.
 
     An answer is `worker * len(choices) + choice`, where workers count from 1 and 0 is one who is
     left out. Answers follow their items' order.
     """
-    fits = (labels["n_answers"].cumsum() <= MAX_ANSWERS).to_numpy()
-    labels, marked = labels[fits].head(MAX_ITEMS), marked[fits].head(MAX_ITEMS)
+    items = item_order[data.answer_counts[item_order].cumsum() <= MAX_ANSWERS][:MAX_ITEMS]
+    labels, marked = labels.iloc[items], marked.iloc[items]
     crowd, shown, sizes = data.crowds[0], worker_order[:MAX_WORKERS], labels["n_answers"].to_numpy()
-    starts = np.searchsorted(crowd.item, labels.index)
+    starts = np.searchsorted(crowd.item, items)
     rows = np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
     given = _choices(data, rows)
     decided = pd.Categorical([*map(cell_text, labels["label"].astype(object).tolist())])

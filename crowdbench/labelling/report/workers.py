@@ -37,19 +37,10 @@ def _compared(crowd: Crowd, group: Array, name: str) -> Comparison:
     return model.compare()
 
 
-def _accuracy(data: Annotations, crowd: Crowd, group: Array, found: Comparison) -> Array:
-    """The estimates, and the ends of their intervals."""
-    if not _is_audited(data):
-        return by_likelihood(found, found.compared, crowd.worker[found.compared], crowd.n_workers)
-    assert data.audit is not None and crowd.known is not None
-    audit = data.audit.ravel()
+def _by_audit(data: Annotations, audit: Array, crowd: Crowd, group: Array) -> Array:
     # The audit can measure the errors only of a model that has not seen it.
-    blind = replace(crowd, known=np.where(audit >= 0, -1, crowd.known))
+    blind = replace(crowd, known=np.where(audit >= 0, -1, np.asarray(crowd.known)))
     return by_audit(crowd, _compared(blind, group, data.name).posterior, audit, len(data.crowds))
-
-
-def _is_audited(data: Annotations) -> bool:
-    return data.audit is not None and bool((data.audit[data.crowds[0].item] >= 0).any())
 
 
 def _raw_agreement(crowd: Crowd) -> Array:
@@ -130,8 +121,12 @@ def no_workers() -> WorkerTables:
 def worker_tables(data: Annotations, copies: Copies, weights: Array | None) -> WorkerTables:
     """`weights` are the method's own."""
     crowd, labels = as_one_crowd(data), len(data.crowds)
+    # One comparison at a time, since each holds several numbers for every answer.
+    ends = None if data.audit is None else _by_audit(data, data.audit.ravel(), crowd, copies.group)
     found = _compared(crowd, copies.group, data.name)
-    accuracy, low, high = _accuracy(data, crowd, copies.group, found)
+    if ends is None:
+        ends = by_likelihood(found, found.compared, crowd.worker[found.compared], crowd.n_workers)
+    accuracy, low, high = ends
     is_spammer, is_copy = spammers(crowd, found, labels), copies.partner >= 0
     reasons = np.full((2, crowd.n_workers), "", object)
     reasons[0, is_spammer] = list(_why_spammers(data, crowd, found, is_spammer))
@@ -151,7 +146,7 @@ def worker_tables(data: Annotations, copies: Copies, weights: Array | None) -> W
         "copy_group": _numbered(copies.group),
         "weight": np.nan if weights is None else weights,
         "reason": [reason.strip() for reason in reasons[0] + " " + reasons[1]],
-        "basis": np.where(np.isnan(accuracy), "", "audit" if _is_audited(data) else "model"),
+        "basis": np.where(np.isnan(accuracy), "", "model" if data.audit is None else "audit"),
     }
     return WorkerTables(pd.DataFrame(workers), confusion)
 
