@@ -17,6 +17,8 @@ from crowdbench.core.interfaces import Plugin
 from crowdbench.plugins import registry
 
 _KIT = Path(__file__).parents[1] / "kit"
+_PROVENANCE = ("bibtex", "developed_on")
+"""No run holds these, so correcting them makes none stale."""
 _CLASS_TOKEN = re.compile(rb"\x8c [0-9a-f]{32}")
 """cloudpickle gives each class that it copies a random name."""
 
@@ -76,11 +78,10 @@ def _collect(file: Path, root: Path, package: str | None, sources: dict[Path, st
     # A method's process gets a loose file's text as it was loaded, and the rest from disk.
     loose = [each.text for each in registry.current().files if each.path == str(file)]
     content = loose[-1].encode() if loose else file.read_bytes()
-    sources[file] = hashlib.sha256(content).hexdigest()
-    if file.suffix != ".py":
-        return
-    for base, parts in _imports(content, file, root):
-        if parts[:2] == ["crowdbench", "kit"]:
+    nodes = list(ast.walk(ast.parse(content))) if file.suffix == ".py" else []
+    sources[file] = hashlib.sha256(_without_provenance(content, nodes)).hexdigest()
+    for base, parts in _imports(nodes, file, root):
+        if parts[:2] == ["crowdbench", "kit"] and _KIT / "__init__.py" not in sources:
             sources |= {p: hashlib.sha256(p.read_bytes()).hexdigest() for p in _KIT.glob("*.py")}
         in_scope = package is None or base != root or parts[0] == package
         # A lone module may be installed beside whole libraries, which are not its own code.
@@ -94,9 +95,22 @@ def _collect(file: Path, root: Path, package: str | None, sources: dict[Path, st
                 break
 
 
-def _imports(source: bytes, file: Path, root: Path) -> Iterator[tuple[Path, list[str]]]:
+def _without_provenance(source: bytes, nodes: list[ast.AST]) -> bytes:
+    """Without the lines of a class that do nothing but set one of `_PROVENANCE`."""
+    lines = source.splitlines(keepends=True)
+    for node in (each for cls in nodes if isinstance(cls, ast.ClassDef) for each in cls.body):
+        if not isinstance(node, ast.Assign) or ast.unparse(node.targets[-1]) not in _PROVENANCE:
+            continue
+        first, last = node.lineno - 1, (node.end_lineno or node.lineno) - 1
+        beside = lines[first][: node.col_offset] + lines[last][node.end_col_offset :]
+        if len(node.targets) == 1 and not beside.partition(b"#")[0].strip():
+            lines[first : last + 1] = [b""] * (last + 1 - first)
+    return b"".join(lines)
+
+
+def _imports(nodes: list[ast.AST], file: Path, root: Path) -> Iterator[tuple[Path, list[str]]]:
     """The folder that each import starts from, and its dotted name."""
-    for node in ast.walk(ast.parse(source)):
+    for node in nodes:
         if isinstance(node, ast.Import):
             yield from ((root, alias.name.split(".")) for alias in node.names)
         elif isinstance(node, ast.ImportFrom):

@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 import crowdbench as cb
+from crowdbench.benchmark.plan import methods_for
+from crowdbench.plugins import registry
 from support import COMMAND, SCORES, write_plugin
 
 FAULTS = {
@@ -73,9 +75,6 @@ def test_only_an_edited_plugin_runs_again(tmp_path):
 
 
 def test_editing_a_file_that_a_plugin_imports_makes_it_stale(tmp_path):
-    from crowdbench.benchmark.plan import methods_for
-    from crowdbench.plugins import registry
-
     plugin = write_plugin(tmp_path / "plugin.py", mine="import neighbour")
     script = (
         "import sys; from crowdbench.plugins import registry\n"
@@ -90,6 +89,27 @@ def test_editing_a_file_that_a_plugin_imports_makes_it_stale(tmp_path):
         (tmp_path / "neighbour.py").write_text(f"POWER = {power}")
         versions.append(subprocess.check_output([COMMAND[0], "-c", script, plugin], text=True))
     assert before == versions[0].strip() != versions[1].strip()
+
+
+@pytest.mark.parametrize(
+    ("line", "stale"),
+    [
+        ('bibtex = """@misc{é,\n  title={A}}"""  # The paper.', False),
+        ('developed_on = (\n"iris",\n)', False),
+        ('bibtex = "@misc{a}"; power = 2', True),
+        ('power = bibtex = "2"', True),
+        ('note = "is stored with each run"', True),
+    ],
+)
+def test_correcting_a_methods_provenance_makes_no_run_stale(line, stale, tmp_path):
+    def version():
+        with registry.using([plugin]):
+            return methods_for(["mine"])[0].version
+
+    plugin = write_plugin(tmp_path / "plugin.py", mine="pass")
+    before = version()
+    plugin.write_text(plugin.read_text().replace("    name", f"    {line}\n    name"), "utf-8")
+    assert (version() != before) == stale
 
 
 @pytest.mark.parametrize("damage", [lambda b: b[:-40], lambda b: b[:200] + b"xx" + b[202:]])
