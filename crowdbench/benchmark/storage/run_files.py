@@ -63,9 +63,15 @@ class Store:
 
     def write(self, path: Path, stored: Stored) -> None:
         text = json.dumps({**stored.record, "format": FORMAT}).encode()
-        arrays: dict[str, Any] = {**stored.arrays, "record": np.frombuffer(text, np.uint8)}
-        with atomic.replacing(path) as file:
-            np.savez_compressed(file, **arrays)
+        arrays = {**stored.arrays, "record": np.frombuffer(text, np.uint8)}
+        # np.savez_compressed has one level, which takes four times as long to save a tenth more.
+        with (
+            atomic.replacing(path) as file,
+            zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        ):
+            for name, array in arrays.items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    np.save(member, array, allow_pickle=False)
 
     def read(self, path: Path) -> Stored | None:
         """None if it is missing, or damaged; the archive's checksums cover every array."""
