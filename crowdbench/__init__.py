@@ -12,8 +12,9 @@ from crowdbench.core.version import VERSION
 __version__ = VERSION
 
 if TYPE_CHECKING:
-    from crowdbench.benchmark.evaluate import evaluate, leaderboard
+    from crowdbench.benchmark.evaluate import evaluate
     from crowdbench.benchmark.exporting import get_dataset
+    from crowdbench.benchmark.leaderboard import leaderboard
     from crowdbench.benchmark.results import Results
     from crowdbench.core.crowd import Aggregation, Crowd
     from crowdbench.core.errors import InputError, Unsupported
@@ -61,7 +62,7 @@ _HOMES = {
     "get_classifier": "plugins.registry",
     "get_dataset": "benchmark.exporting",
     "hookimpl": "plugins.hookspecs",
-    "leaderboard": "benchmark.evaluate",
+    "leaderboard": "benchmark.leaderboard",
     "predict": "labelling.aggregate",
     "shared": "core.sharing",
 }

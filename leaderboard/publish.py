@@ -1,12 +1,12 @@
 """`publish.py OUT DIR...`: what `crowdbench leaderboard` writes, with a README and its plot."""
 
+import re
 import sys
 from pathlib import Path
 
 import crowdbench as cb
-from crowdbench.benchmark.page import plots
+from crowdbench.benchmark.paper import figures, text
 from crowdbench.files import atomic
-from crowdbench.scoring.ranking import rank
 
 PLOTTED_SUITE = "humans"
 INTRODUCTION = """\
@@ -22,9 +22,13 @@ metric, the plots, and the credit for each dataset.
 def publish(out: Path, folders: list[str]) -> bool:
     results = cb.leaderboard(*folders, out=out)
     (out / "leaderboard.md").unlink()
-    plotted = results.runs[results.runs["suite"] == PLOTTED_SUITE]
-    if len(plotted) and (svg := plots.svg(plots.differences, PLOTTED_SUITE, rank(plotted))):
-        atomic.write_text(out / "differences.svg", f"{svg}\n")
+    for board in results._boards:
+        if board.ranking.name == PLOTTED_SUITE and board.scores.shape[1] > 1:
+            names = text.short_names(board.sees.index)
+            svg = figures.saved("svg", figures.differences, board, names)[0].decode()
+            # It is drawn for print, which is too small for a screen.
+            svg = re.sub(r'width="\S+pt" height="\S+pt"', 'width="680"', svg, count=1)
+            atomic.write_text(out / "differences.svg", svg)
     # Last, since `rebuild` takes it as the sign that nothing crashed.
     atomic.write_text(out / "README.md", INTRODUCTION + results.render("markdown"))
     return results.ok

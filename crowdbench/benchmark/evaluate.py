@@ -1,4 +1,4 @@
-"""`evaluate` and `leaderboard`, which the commands of those names are thin layers over."""
+"""`evaluate`, which the command of that name is a thin layer over."""
 
 from __future__ import annotations
 
@@ -11,21 +11,19 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from crowdbench.benchmark import cards, choosing, grading, grids, own_crowd, plan, rescoring
-from crowdbench.benchmark.execution.messages import FAILED, Setup
+from crowdbench.benchmark import cards, choosing, grading, grids, own_crowd, plan
+from crowdbench.benchmark.execution.messages import Setup
 from crowdbench.benchmark.progress import Log
 from crowdbench.benchmark.results import Results
 from crowdbench.benchmark.runner import Runner
 from crowdbench.benchmark.storage import merging
 from crowdbench.benchmark.storage.run_files import Store
-from crowdbench.benchmark.storage.score_table import SCORE_COLUMNS, Scores
+from crowdbench.benchmark.storage.score_table import Scores
 from crowdbench.core.errors import InputError, unknown
 from crowdbench.core.interfaces import Aggregator, Dataset, Simulator
 from crowdbench.core.objectives import Metric, Protocol
-from crowdbench.inputs.loading import load
 from crowdbench.inputs.options import Reading
 from crowdbench.plugins import registry
-from crowdbench.scoring import tuning
 from crowdbench.scoring.ranking import BASELINE
 
 _MAX_DEFAULT_JOBS = 16
@@ -89,7 +87,7 @@ def evaluate(
     """
     for name in reading.keys() - Reading.__dataclass_fields__.keys():
         raise unknown("option", name, [*signature(evaluate).parameters, *Reading.__annotations__])
-    if min(timeout, memory, 1 if jobs is None else jobs) <= 0:
+    if not (timeout > 0 and memory > 0 and (jobs is None or jobs > 0)):
         raise InputError("jobs, timeout and memory must be above 0.")
     log, part = Log(quiet), plan.parse_shard(shard)
     changes = _given(
@@ -117,6 +115,8 @@ def evaluate(
             held = None if earlier is None else earlier.runs["suite"].unique()
             chosen = choosing.suite_for(suite, changes, held)
         else:
+            from crowdbench.inputs.loading import load
+
             annotations = load(answers, **beside, reading=Reading(**reading))
             chosen = own_crowd.suite_for(annotations, log.note).overridden(**changes)
         tuned = [grids.expand(spec) for spec in ([tune] if isinstance(tune, str) else tune)]
@@ -129,10 +129,9 @@ def evaluate(
         if simulators is not None or workers is not None:
             plan.check_simulated(cells, log.note)
         earlier = earlier and merging.comparable(earlier, str(against), chosen)
-        names = [] if earlier is None else list(earlier.runs["aggregator"])
-        reference = _reference(
-            reference, names + [m.label for m in methods] + [g.label for g in tuned]
-        )
+        names = [] if earlier is None else list(earlier.runs["aggregator"].unique())
+        names += [method.label for method in methods] + [grid.label for grid in tuned]
+        reference = merging.reference_among(names, reference)
         own_cells = plan.shard_of(cells, *part)
         with log.bar(len(own_cells) * len(methods)) as advance:
             runner = Runner(
@@ -150,83 +149,14 @@ def evaluate(
         about = cards.of_evaluation(chosen, methods, runner.sizes, out, ran)
         scores = replace(Scores.from_records(runner.records), about=about)
         log.show(runner.summary())
-        ok = log.complete and not scores.runs["status"].isin(FAILED).any()
+        ok = log.complete and scores.ok
         if earlier is not None:
             scores = merging.beside(scores, earlier, str(against), log.note)
-        scores = _with_tuned_rows(scores, column, metrics, log)
+        scores = scores.with_tuned_rows(column, metrics[column], log.note)
     results = Results(scores, column, metrics, reference, ok, log.notes)
     if out is not None:
         results.save(out)
     return results
-
-
-def leaderboard(
-    *folders: str | Path,
-    metric: str | Metric | type[Metric] = "accuracy",
-    reference: str = BASELINE,
-    suite: str | None = None,
-    out: str | Path | None = None,
-    paper: str | Path | None = None,
-    quiet: bool = False,
-    plugins: Iterable[str | Path] = (),
-) -> Results:
-    """Merge stored results and rank them, without running anything.
-
-    Args:
-        folders: Results folders, or `"published"`, which is the default. Where two hold the same
-            run, the later counts.
-        metric, reference, quiet, plugins: As in `evaluate`. A plugin's metric is computed from
-            the stored predictions.
-        suite: Keep this suite only.
-        out: A folder for the reports.
-        paper: A folder for a paper's figures, tables and references.
-
-    Raises:
-        InputError: If the folders hold different versions of a suite, or different crowds.
-    """
-    log = Log(quiet)
-    with registry.using(plugins) as found:
-        column, metrics = grading.registered(metric)
-        further = {name: each for name, each in metrics.items() if name not in SCORE_COLUMNS}
-        rescored = rescoring.rescorer(further, log.note, log.left_out)
-        sources = [
-            (str(f), merging.read(f, log.left_out, rescored))
-            for f in folders or [merging.PUBLISHED]
-        ]
-        if suite is not None:
-            held = {name for _, scores in sources for name in scores.runs["suite"]}
-            if suite not in held:
-                raise unknown("suite", suite, held)
-            sources = [(n, replace(s, runs=s.runs[s.runs["suite"] == suite])) for n, s in sources]
-        scores = cards.refreshed(merging.merge(sources, log.left_out))
-        if scores.runs.empty:
-            raise InputError(f"There are no runs in {', '.join(name for name, _ in sources)}.")
-        scores = _with_tuned_rows(scores, column, metrics, log)
-        reference = _reference(reference, list(scores.runs["aggregator"]))
-    ok = log.complete and not scores.runs["status"].isin(FAILED).any()
-    results = Results(scores, column, metrics, reference, ok, log.notes)
-    if out is not None:
-        results.save(out)
-    if paper is not None:
-        from crowdbench.benchmark.paper import document
-
-        document.write(Path(paper), results._boards, [file.path for file in found.files], log.note)
-    return results
-
-
-def _with_tuned_rows(scores: Scores, metric: str, metrics: grading.Metrics, log: Log) -> Scores:
-    higher_is_better = metrics[metric].higher_is_better
-    runs = tuning.with_tuned_rows(scores.runs, metric, higher_is_better, log.note)
-    return replace(scores, runs=runs)
-
-
-def _reference(spec: str, methods: list[str]) -> str:
-    """The name under which that configuration is listed."""
-    names = merging.shortest_specs([*methods, spec])
-    same = [name for name in methods if names[name] == names[spec]]
-    if not same and spec != BASELINE:
-        raise unknown("reference", spec, set(methods))
-    return min(same or [spec], key=len)
 
 
 def _given(**options: Any) -> dict[str, Any]:

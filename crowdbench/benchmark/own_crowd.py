@@ -1,7 +1,10 @@
 """A user's own answers and gold, as a suite of one dataset."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,9 +13,10 @@ from crowdbench.benchmark.suites import Suite
 from crowdbench.core import calling
 from crowdbench.core.errors import InputError
 from crowdbench.core.interfaces import Data, Dataset
-from crowdbench.inputs.loading import Annotations
-from crowdbench.inputs.randomness import why_not_random
 from crowdbench.plugins import registry
+
+if TYPE_CHECKING:
+    from crowdbench.inputs.loading import Annotations
 
 SUITE = "own"
 
@@ -27,6 +31,8 @@ class _OwnCrowd(Dataset):
 
 def _with_truth(annotations: Annotations, note: Callable[[str], None]) -> tuple[Annotations, str]:
     """With the truth that `aggregate` would give a method as `gold`; and its kind."""
+    from crowdbench.inputs.randomness import why_not_random
+
     if annotations.gold is None or annotations.gold.max(initial=-1) < 0:
         raise InputError(
             "To evaluate your own answers, give the true labels of some: --gold FILE, or --audit "

@@ -19,6 +19,8 @@ def rescorer(
     create = registry.current().create
     data_of = lru_cache(4)(lambda name: plan.load(create("dataset", name)))
 
+    unavailable: set[str] = set()  # So that a failing download is tried once, not for each run.
+
     @lru_cache(32)
     def task_of(name: str, simulator: str, workers: int, repeat: int, spec: str, seed: int) -> Any:
         cell = plan.Cell(
@@ -39,11 +41,15 @@ def rescorer(
         # A run of format 1 that saw gold did not predict the items that it was given.
         if not (metrics and stored.arrays) or ("gold" in row["sees"] and "kind" not in row):
             return stored.record
+        if row["dataset"] in unavailable:
+            return stored.record
         try:
             task = task_of(*(row[column] for column in _CELL))
             if task.fingerprint != row["crowd"]:
                 raise ValueError("its crowd has changed")
         except Exception as error:
+            if isinstance(error, OSError):
+                unavailable.add(row["dataset"])
             note(
                 f"The runs on {row['dataset']} keep their stored scores, since their truth cannot "
                 f"be had ({describe(error)}). `evaluate` with this folder as --out scores them."

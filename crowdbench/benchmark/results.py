@@ -11,12 +11,11 @@ import pandas as pd
 
 from crowdbench.benchmark.grading import Metrics
 from crowdbench.benchmark.page import tables
-from crowdbench.benchmark.page.boards import Board
+from crowdbench.benchmark.page.boards import Board, boards_of
 from crowdbench.benchmark.page.findings import Finding, as_markdown, find
-from crowdbench.benchmark.storage.score_table import Plots, Scores
-from crowdbench.benchmark.suites import PLAIN
+from crowdbench.benchmark.storage.score_table import Scores
 from crowdbench.files import atomic
-from crowdbench.scoring.ranking import Ranking, rank, table_name
+from crowdbench.scoring.ranking import Ranking
 
 
 class Results:
@@ -36,7 +35,6 @@ class Results:
     ) -> None:
         self.ok = ok
         self._scores, self._metric, self._reference = scores, metric, reference
-        self._higher_is_better = {name: bool(m.higher_is_better) for name, m in metrics.items()}
         self._metrics, self._notes = metrics, notes
 
     @cached_property
@@ -76,53 +74,17 @@ class Results:
         atomic.write_text(folder / "index.html", page)
 
     @cached_property
-    def _suites(self) -> list[pd.DataFrame]:
-        """The runs of each suite and protocol: plain ones first, then by the most datasets."""
-        suites = [runs for _, runs in self._scores.table().groupby(["suite", "protocol"])]
-        return sorted(
-            suites,
-            key=lambda runs: (runs["protocol"].iloc[0] not in PLAIN, -runs["dataset"].nunique()),
-        )
-
-    @cached_property
     def _boards(self) -> list[Board]:
-        return [
-            Board(
-                runs if self._metric in runs else runs.assign(**{self._metric: float("nan")}),
-                ranking,
-                self._pooled.get(ranking.name, {}),
-                self._item_scores(runs),
-                self._scores.about,
-            )
-            for runs, ranking in zip(self._suites, self._rankings, strict=True)
-        ]
+        higher_is_better = bool(self._metrics[self._metric].higher_is_better)
+        return boards_of(self._scores, self._metric, higher_is_better, self._reference)
+
+    @property
+    def _rankings(self) -> list[Ranking]:
+        return [board.ranking for board in self._boards]
 
     @cached_property
     def _findings(self) -> list[Finding]:
         return find(self._boards)
-
-    @cached_property
-    def _pooled(self) -> Plots:
-        return self._scores.plots()
-
-    def _item_scores(self, runs: pd.DataFrame) -> pd.DataFrame | None:
-        """Items x methods, for a table of one crowd whose runs all kept them."""
-        pooled = self._pooled.get(table_name(*runs.iloc[0][["suite", "protocol"]]), {})
-        methods = runs.loc[runs["status"] == "ok", "aggregator"].unique()
-        items = {name: pooled.get(name, {}).get("items") for name in methods}
-        if not items or None in items.values() or runs["dataset"].nunique() > 1:
-            return None
-        return pd.DataFrame({name: pd.Series(each, dtype=float) for name, each in items.items()})
-
-    def _rank(self, runs: pd.DataFrame, metric: str) -> Ranking:
-        runs = runs if metric in runs else runs.assign(**{metric: float("nan")})
-        return rank(
-            runs, metric, self._reference, self._item_scores(runs), self._higher_is_better[metric]
-        )
-
-    @cached_property
-    def _rankings(self) -> list[Ranking]:
-        return [self._rank(runs, self._metric) for runs in self._suites]
 
     def __repr__(self) -> str:
         return self.render()

@@ -29,7 +29,7 @@ def command(
     plugin: Plugins = None,
 ) -> None:
     """Merge stored results and rank them."""
-    from crowdbench.benchmark.evaluate import leaderboard
+    from crowdbench.benchmark.leaderboard import leaderboard
 
     ranking.check_format(format)
     results = leaderboard(

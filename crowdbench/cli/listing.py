@@ -12,15 +12,16 @@ from crowdbench.files.streams import say
 
 
 def _about(plugin: Any) -> list[str]:
-    import tomllib
-
+    from crowdbench.benchmark import cards, suites
     from crowdbench.core.interfaces import Aggregator
     from crowdbench.plugins import specs
 
     if isinstance(plugin, Path | str):
-        return [tomllib.loads(Path(plugin).read_text(encoding="utf-8")).get("description", "")]
-    summary = getattr(plugin, "description", "") or (plugin.__doc__ or "").strip().split("\n")[0]
-    lines = [summary]
+        try:
+            return [suites.load(plugin).description]
+        except InputError as error:
+            return [str(error)]
+    lines = [cards.card_of(plugin).description]
     try:
         instance = specs.configure(plugin, {})
     except InputError:  # It has a required option.

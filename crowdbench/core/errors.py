@@ -9,7 +9,7 @@ class InputError(ValueError):
 
 
 class Unsupported(Exception):
-    """Raised by an aggregator for a crowd outside its scope; the run is `unsupported`."""
+    """Raised by an aggregator or a protocol for a crowd outside its scope, which is no failure."""
 
 
 def unknown(what: str, name: str, valid: Iterable[str]) -> InputError:

@@ -51,7 +51,7 @@ class Aggregator(Plugin, ABC):
 
     @property
     def reveal(self) -> float:
-        """The share of gold, at most 0.5, that a benchmark gives as `known` and does not score."""
+        """The share of gold, at most 0.5, to give it as `known` where a protocol gives none."""
         return 0.1 if "known" in self.needs else 0.0
 
     @abstractmethod

@@ -1,13 +1,15 @@
 """Counts and lists as messages write them."""
 
+import re
 from collections.abc import Collection
 from itertools import islice
 from typing import Any
 
 
 def counted(number: int, noun: str) -> str:
-    ending = "" if number == 1 else "es" if noun.endswith("s") else "s"
-    return f"{number:,} {noun}{ending}"
+    if number != 1:
+        noun = re.sub(r"(?<=[^aeiou])y$", "ie", noun) + ("es" if noun.endswith("s") else "s")
+    return f"{number:,} {noun}"
 
 
 def listed(values: Collection[Any], most: int = 5) -> str:

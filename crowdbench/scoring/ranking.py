@@ -1,5 +1,6 @@
 """From one suite's runs to its leaderboard."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -58,10 +59,6 @@ def by_dataset(runs: pd.DataFrame, metric: str) -> pd.DataFrame:
     return groups.mean().unstack().reindex(crowds.index).where(whole)
 
 
-def by_family(runs: pd.DataFrame, metric: str) -> pd.DataFrame:
-    return by_dataset(runs, metric).groupby("family").mean()
-
-
 def _differences(units: pd.DataFrame, reference: str) -> pd.DataFrame:
     return units.sub(units[reference], axis=0).round(9)
 
@@ -103,13 +100,21 @@ class Comparable(NamedTuple):
     notes: list[str]
 
 
+def complete(runs: pd.DataFrame) -> pd.DataFrame:
+    """The runs of the methods that finished every crowd."""
+    coverage = _coverage(runs)
+    return runs[runs["aggregator"].isin(coverage.index[coverage == 1])]
+
+
 def comparable(runs: pd.DataFrame, metric: str) -> Comparable:
-    coverage = _overview(runs)["coverage"]
-    complete = coverage.index[coverage == 1]
-    ranked = runs[runs["aggregator"].isin(complete)]
-    ranked = ranked[np.isfinite(ranked[metric]).groupby(ranked["aggregator"]).transform("any")]
+    """Of `complete` runs."""
+    has_value = np.isfinite(runs[metric])
+    if has_value.all():
+        return Comparable(runs, runs, [], [])
+    is_ranked = has_value.groupby(runs["aggregator"]).transform("any")
+    ranked, valueless = runs[is_ranked], sorted(runs.loc[~is_ranked, "aggregator"].unique())
     shared, notes = _where_all_have_a_value(ranked, metric)
-    return Comparable(ranked, shared, sorted(set(complete) - set(ranked["aggregator"])), notes)
+    return Comparable(ranked, shared, valueless, notes)
 
 
 def rank(
@@ -120,12 +125,13 @@ def rank(
     higher_is_better: bool = True,
 ) -> Ranking:
     """Rank one table. Given items x methods `item_scores`, accuracy is compared over items."""
-    table, (ranked, shared, valueless, left_out) = _overview(runs), comparable(runs, metric)
+    table = pd.DataFrame({"sees": _sees(runs), "coverage": _coverage(runs)})
+    ranked, shared, valueless, left_out = comparable(complete(runs), metric)
     methods, notes = sorted(ranked["aggregator"].unique()), list(left_out)
     over_items = item_scores is not None and metric == "accuracy"
     units = pd.DataFrame()
     if len(shared):
-        units = item_scores if item_scores is not None and over_items else by_family(shared, metric)
+        units = item_scores if over_items else by_dataset(shared, metric).groupby("family").mean()
         units = units[methods].dropna()
         datasets = ranked.groupby(["aggregator", "family", "dataset"])[["ece", "seconds"]].mean()
         table = table.join(datasets.groupby(level=[0, 1]).mean().groupby(level=0).mean())
@@ -144,19 +150,18 @@ def rank(
         same_reason.setdefault(why, []).append(name)
     notes += [f"Not ranked, {', '.join(names)}: {why}." for why, names in same_reason.items()]
     notes += caveats(runs)
-    first, ordered = runs.iloc[0], _ordered(table, higher_is_better)
-    scope = f"{len(units)} items with gold" if over_items else _scope(runs)
+    first = runs.iloc[0]
     return Ranking(
-        first["suite"],
-        int(first["suite_version"]),
-        metric,
-        reference,
-        ordered,
-        scope,
-        notes,
-        first["protocol"],
-        higher_is_better,
-        shared["family"].nunique(),
+        suite=first["suite"],
+        version=int(first["suite_version"]),
+        metric=metric,
+        reference=reference,
+        table=_ordered(table, higher_is_better),
+        scope=f"{len(units)} items with gold" if over_items else _scope(runs),
+        notes=notes,
+        protocol=first["protocol"],
+        higher_is_better=higher_is_better,
+        families=shared["family"].nunique(),
     )
 
 
@@ -170,10 +175,19 @@ def _where_all_have_a_value(runs: pd.DataFrame, metric: str) -> tuple[pd.DataFra
     return runs[~crowd.isin(left_out)], [note]
 
 
-def _overview(runs: pd.DataFrame) -> pd.DataFrame:
-    finished = (runs["status"] == "ok").groupby(runs["aggregator"]).sum()
-    sees = runs.groupby("aggregator")["sees"].agg(lambda seen: max(seen, key=len))
-    return pd.DataFrame({"sees": sees, "coverage": finished / len(runs.drop_duplicates(CROWD))})
+def _crowds(runs: pd.DataFrame) -> int:
+    return int((~runs.duplicated(CROWD)).sum())
+
+
+def _coverage(runs: pd.DataFrame) -> pd.Series:
+    return (runs["status"] == "ok").groupby(runs["aggregator"]).sum() / _crowds(runs)
+
+
+def _sees(runs: pd.DataFrame) -> pd.Series:
+    """The most that each method was shown."""
+    pairs = runs[["aggregator", "sees"]].drop_duplicates()
+    pairs = pairs.sort_values("sees", key=lambda sees: -sees.str.len(), kind="stable")
+    return pairs.groupby("aggregator")["sees"].first()
 
 
 def _ordered(table: pd.DataFrame, higher_is_better: bool) -> pd.DataFrame:
@@ -190,7 +204,7 @@ def _ordered(table: pd.DataFrame, higher_is_better: bool) -> pd.DataFrame:
 def _scope(runs: pd.DataFrame) -> str:
     datasets, families = runs["dataset"].nunique(), runs["family"].nunique()
     overlap = f" ({families} independent)" if families < datasets else ""
-    crowds, planned = len(runs.drop_duplicates(CROWD)), runs["planned"].max()
+    crowds, planned = _crowds(runs), runs["planned"].max()
     part = f" of {planned} planned" if crowds < planned else ""
     return f"{counted(datasets, 'dataset')}{overlap}, {counted(crowds, 'crowd')}{part}"
 
@@ -216,25 +230,24 @@ def item_notes(units: pd.DataFrame) -> list[str]:
     return [f"{best} is significantly better than each other method."] if units.shape[1] > 1 else []
 
 
-def _reason(runs: pd.DataFrame) -> str:
-    """The runs' message. If they differ, one of them, with the dataset that it is true of."""
-    message, dataset = min(zip(runs["message"], runs["dataset"], strict=True))
-    return message if runs["message"].nunique() == 1 else f"for example, on {dataset}: {message}"
+def _reason(failures: list[tuple[str, str]]) -> str:
+    """Of (message, dataset) pairs. If the messages differ: one, with where it is true."""
+    (message, dataset), (last, _) = min(failures), max(failures)
+    return message if message == last else f"for example, on {dataset}: {message}"
 
 
 def why_incomplete(runs: pd.DataFrame) -> dict[str, str]:
     """For each method that lacks a result on some crowd: on how many, and why."""
-    crowds, methods = len(runs.drop_duplicates(CROWD)), {}
-    for name in _overview(runs).loc[lambda table: table["coverage"] < 1].index:
-        own = runs[runs["aggregator"] == name]
-        reasons = [
-            f"{len(same)} {status} ({_reason(same)})"
-            for status, same in own[own["status"] != "ok"].groupby("status")
-        ]
-        if len(own) < crowds:
-            reasons.append(f"{crowds - len(own)} not run")
-        methods[name] = "; ".join(reasons)
-    return methods
+    failures, reasons = defaultdict(list), defaultdict(list)
+    failed = runs.loc[runs["status"] != "ok", ["aggregator", "status", "message", "dataset"]]
+    for name, status, message, dataset in failed.to_numpy():
+        failures[name, status].append((message, dataset))
+    for (name, status), same in sorted(failures.items()):
+        reasons[name].append(f"{len(same)} {status} ({_reason(same)})")
+    for name, missing in (_crowds(runs) - runs["aggregator"].value_counts()).items():
+        if missing > 0:
+            reasons[name].append(f"{missing} not run")
+    return {name: "; ".join(reasons[name]) for name in sorted(reasons)}
 
 
 def caveats(runs: pd.DataFrame) -> list[str]:

@@ -29,6 +29,8 @@ def with_grids_pooled(runs: pd.DataFrame) -> pd.DataFrame:
     grids: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     for suite, name, text in _distinct(runs, "suite", "aggregator"):
         grids[suite, name] |= json.loads(text)
+    if not grids:
+        return runs
     texts = {key: json.dumps(own, sort_keys=True) for key, own in grids.items()}
     keys = zip(runs["suite"], runs["aggregator"], strict=True)
     return runs.assign(tuning=pd.Series([texts.get(key, "") for key in keys], runs.index, str))

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import crowdbench as cb
+from crowdbench.benchmark import plan
 from crowdbench.testing import crowds
 from support import ROOT, create, require_data, write_plugin
 
@@ -131,6 +132,18 @@ def test_a_new_metric_needs_no_rerun(tmp_path):
         np.testing.assert_allclose(results.runs["errors"], 1 - results.runs["accuracy"], atol=2e-6)
         assert results.leaderboard["mean"].is_monotonic_increasing
     assert log.read_text() == "x" and "errors" in pd.read_csv(tmp_path / "results.csv")
+
+
+def test_a_dataset_that_is_gone_is_asked_for_once(tmp_path, monkeypatch):
+    def load(dataset):
+        asked.append(dataset.name)
+        raise OSError("no network")
+
+    asked = []
+    cb.evaluate(aggregators=["wawa", "one-coin"], out=tmp_path, **SMALL)
+    monkeypatch.setattr(plan, "load", load)
+    results = cb.leaderboard(tmp_path, metric=Count, quiet=True)
+    assert asked == ["vote"] and "keep their stored scores" in results.notes[0]
 
 
 @pytest.mark.parametrize("body", [lambda p: 1 / 0, lambda p: np.inf, lambda p: p.truth.fill(0)])

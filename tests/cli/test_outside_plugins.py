@@ -44,6 +44,14 @@ def test_list_shows_needs_and_options(crowdbench):
     assert "needs: answers, features" in listing and "options: classifier=random-forest" in listing
 
 
+def test_list_survives_a_plugins_missing_suite(crowdbench, tmp_path):
+    (plugin := tmp_path / "mine.py").write_text(
+        "import crowdbench as cb\n@cb.hookimpl\ndef crowdbench_suites(): return ['lost.toml']"
+    )
+    done = crowdbench("list", "suites", "--plugin", plugin)
+    assert done.code == 0 and "In the suite lost.toml" in done.out and "unseen" in done.out
+
+
 @pytest.mark.parametrize(
     ("name", "module"), [("my-vote", "my_vote"), ("numpy", "numpy_aggregator"), ("None", "none")]
 )

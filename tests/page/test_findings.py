@@ -54,6 +54,15 @@ def test_a_method_is_also_judged_without_the_families_that_it_was_developed_on(f
     assert "developed on 11 of these families. On the other 6 it gets +0.000" in text
 
 
+@pytest.mark.parametrize("format", ["table", "markdown", "latex", "json"])
+def test_each_table_says_what_a_method_was_developed_on(format, tmp_path):
+    about = {"cards": {"aggregator:ours": {"developed_on": ["d0", "d2", "elsewhere"]}}}
+    runs = table("s", {"ours": 0.1, "theirs": 0.1}, ["people"] * 3)
+    text = cb.leaderboard(write(tmp_path, runs, about=about)).render(format)
+    assert "ours was developed on 2 of these 3 families, which may flatter it." in text
+    assert "theirs was developed" not in text
+
+
 def test_the_markdown_opens_with_them_and_keeps_names_as_text(tmp_path):
     results = cb.leaderboard(write(tmp_path, table("s", {"<a>": 0.1}, ["people"] * 8)))
     assert results.render("markdown").startswith("## Findings\n\n- **People.** Use &lt;a&gt;.")

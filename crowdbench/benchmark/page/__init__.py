@@ -1,1 +1,1 @@
-"""Shows a ranking to people: as text, plots and a page."""
+"""Shows a ranking to people: as text, and as a page."""

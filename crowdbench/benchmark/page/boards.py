@@ -1,7 +1,7 @@
 """One suite under one protocol, with all that its findings and its part of the page need."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,8 +9,11 @@ import pandas as pd
 
 from crowdbench.benchmark import cards
 from crowdbench.benchmark.storage.about import About, Card
+from crowdbench.benchmark.storage.score_table import Scores
+from crowdbench.benchmark.suites import PLAIN
+from crowdbench.core.wording import counted
 from crowdbench.plugins import registry
-from crowdbench.scoring.ranking import Comparable, Ranking, by_dataset, comparable
+from crowdbench.scoring.ranking import Ranking, by_dataset, comparable, complete, rank, table_name
 
 KINDS = {
     "people": "people",
@@ -25,13 +28,29 @@ KINDS = {
 @dataclass(frozen=True, eq=False)
 class Board:
     runs: pd.DataFrame
-    ranking: Ranking
-    """By the chosen metric."""
+    metric: str
+    higher_is_better: bool
+    asked_reference: str
+    """The ranking has another if this one cannot be ranked."""
     pooled: dict[str, dict[str, Any]]
     """By method: calibration bins and (skill, weight) points."""
-    items: pd.DataFrame | None
-    """Items x methods, where accuracy is compared over the items of one crowd."""
     about: About
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        found = rank(
+            self.runs, self.metric, self.asked_reference, self.items, self.higher_is_better
+        )
+        return replace(found, notes=[*found.notes, *self._flattered()])
+
+    @cached_property
+    def items(self) -> pd.DataFrame | None:
+        """Items x methods, for a table of one crowd whose runs all kept each item's accuracy."""
+        methods = self.runs.loc[self.runs["status"] == "ok", "aggregator"].unique()
+        items = {name: self.pooled.get(name, {}).get("items") for name in methods}
+        if not items or None in items.values() or len(self.datasets) > 1:
+            return None
+        return pd.DataFrame({name: pd.Series(each, dtype=float) for name, each in items.items()})
 
     def card(self, kind: str, name: str) -> Card:
         return cards.look_up(self.about, kind, name)
@@ -46,18 +65,18 @@ class Board:
         return self.ranking.table.set_index("aggregator")["sees"]
 
     @cached_property
-    def comparable(self) -> Comparable:
-        return comparable(self.runs, self.ranking.metric)
+    def complete(self) -> pd.DataFrame:
+        return complete(self.runs)
 
     @cached_property
     def scores(self) -> pd.DataFrame:
         """(Family, dataset) x ranked methods, by the chosen metric."""
-        shared = self.comparable.shared
-        return by_dataset(shared, self.ranking.metric) if len(shared) else pd.DataFrame()
+        shared = comparable(self.complete, self.metric).shared
+        return by_dataset(shared, self.metric) if len(shared) else pd.DataFrame()
 
     @property
     def over_items(self) -> bool:
-        return self.items is not None and self.ranking.metric == "accuracy"
+        return self.items is not None and self.metric == "accuracy"
 
     def units(self, datasets: Collection[str]) -> pd.DataFrame:
         """The units of evidence that these datasets give x ranked methods."""
@@ -68,10 +87,34 @@ class Board:
 
     def developed_on(self, method: str) -> list[str]:
         """The families here that share items with a dataset that the method was developed on."""
-        family_of = self.datasets["family"].get
+        family_of = self.datasets["family"].to_dict()
         names = self.card("aggregator", method).developed_on
-        families = {family_of(name) or _declared_family(name) for name in names}
-        return sorted(families.intersection(self.datasets["family"]))
+        families = {family_of.get(name) or _declared_family(name) for name in names}
+        return sorted(families.intersection(family_of.values()))
+
+    def _flattered(self) -> Iterator[str]:
+        """The page's script says the same of each view."""
+        for method in self.scores:
+            families = self.scores.index.unique("family")
+            if count := families.isin(self.developed_on(method)).sum():
+                these = f"{count} of these {counted(len(families), 'family')}"
+                yield f"{method} was developed on {these}, which may flatter it."
+
+
+def boards_of(scores: Scores, metric: str, higher_is_better: bool, reference: str) -> list[Board]:
+    """One for each suite and protocol: plain ones first, then by the most datasets."""
+    runs, plots = scores.table(), scores.plots()
+    runs = runs if metric in runs else runs.assign(**{metric: float("nan")})
+    tables = sorted(
+        runs.groupby(["suite", "protocol"]),
+        key=lambda pair: (pair[0][1] not in PLAIN, -pair[1]["dataset"].nunique()),
+    )
+    return [
+        Board(
+            own, metric, higher_is_better, reference, plots.get(table_name(*of), {}), scores.about
+        )
+        for of, own in tables
+    ]
 
 
 def _declared_family(dataset: str) -> str:

@@ -108,10 +108,9 @@ def _lead(row: pd.Series) -> str:
     if pd.isna(row["low"]):
         return f"{row['difference']:+.3f}"
     p = tables.Column("p_value", "p", ".3f").text(row.to_dict())
+    p = p.replace("<", "< ") if "<" in p else f"= {p}"
     interval = f"95% interval {tables.bound(row['low'])} to {tables.bound(row['high'])}"
-    return (
-        f"{row['difference']:+.3f} ({interval}, p {p.replace('<', '< ') if '<' in p else f'= {p}'})"
-    )
+    return f"{row['difference']:+.3f} ({interval}, p {p})"
 
 
 def _finding(topic: str, sees: str, source: _Source) -> Finding:
@@ -121,7 +120,8 @@ def _finding(topic: str, sees: str, source: _Source) -> Finding:
     entrants = table[table.index.isin(_entrants(board, sees))]
     winners = entrants[entrants["verdict"] == "better"]
     top, name = entrants.index[0], (winners if len(winners) else entrants).index[0]
-    over = counted(len(units), "item") if board.over_items else _families(len(units))
+    over = counted(len(units), "item" if board.over_items else "family")
+    over += "" if board.over_items else " of datasets"
     kinds = set(board.datasets["kind"][source.datasets])
     simulated = " with simulated workers" if kinds == {"simulated"} else ""
     evidence = (
@@ -136,8 +136,7 @@ def _finding(topic: str, sees: str, source: _Source) -> Finding:
             remarks.append(f"{top} scores better, but its lead over {reference} is unclear.")
         remarks += _rivals(board, units, name, list(entrants.index))
     elif len(units) < UNITS_NEEDED:
-        advice = "No verdict: too few datasets."
-        advice = "No verdict: too few items." if board.over_items else advice
+        advice = f"No verdict: too few {'items' if board.over_items else 'datasets'}."
         remarks += [] if board.over_items else [f"A verdict takes {UNITS_NEEDED} families."]
         evidence = f"The best scorer besides {reference}, {name}, {evidence}"
     else:
@@ -150,10 +149,6 @@ def _finding(topic: str, sees: str, source: _Source) -> Finding:
         remarks.append(f"With answers alone, {plain[0]} gets {lead:+.3f} there.")
     view = {"table": board.ranking.name} | ({"kind": source.kind} if source.kind else {})
     return Finding(topic, advice, bool(len(winners)), evidence, remarks, view)
-
-
-def _families(count: int) -> str:
-    return f"{count} {'family' if count == 1 else 'families'} of datasets"
 
 
 def _rivals(board: Board, units: pd.DataFrame, name: str, entrants: list[str]) -> list[str]:

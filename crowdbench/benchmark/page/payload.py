@@ -83,10 +83,12 @@ def _metric(board: Board, metric: str, grid: dict[str, Any]) -> dict[str, Any]:
         means = runs.groupby(["dataset", "aggregator"])[metric].mean()
         return means.unstack().reindex(**grid)
 
-    found = ranking.comparable(board.runs, metric)
+    found = ranking.comparable(board.complete, metric)
     shared = found.shared
     described: dict[str, Any] = {"scores": _numbers(scores(shared)), "notes": found.notes}
-    simulated = shared[shared["simulator"] != "real"]
+    simulated = shared.loc[
+        shared["simulator"] != "real", ["dataset", "aggregator", "workers", metric]
+    ]
     if simulated["workers"].nunique() > 1:
         by_count = simulated.groupby("workers")
         described["workers"] = [(int(n), _numbers(scores(runs), 4)) for n, runs in by_count]

@@ -58,7 +58,7 @@ class _Paper:
     def add_figure(self, stem: str, what: str, table: str, draw: Any, *data: Any) -> None:
         name = f"{stem}-{what}"
         try:
-            self.files[f"{name}.pdf"], caption = figures.pdf(draw, *data)
+            self.files[f"{name}.pdf"], caption = figures.saved("pdf", draw, *data)
         except figures.NoData as reason:
             self.left_out[f"the {what} figure", str(reason)].append(table)
             return

@@ -25,6 +25,8 @@ _MARKERS = "osD^v<>PX"
 _SIGHTS = ("answers", "answers+features", "answers+gold", "answers+features+gold")
 _STYLE = {
     "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts.
+    "svg.fonttype": "none",
+    "svg.hashsalt": "crowdbench",
     "text.parse_math": False,  # A name with dollar signs is not a formula.
     "font.size": 7.5,
     "axes.linewidth": 0.6,
@@ -44,14 +46,14 @@ class Drawing(NamedTuple):
     caption: str
 
 
-def pdf(draw: Callable[..., Drawing], *data: Any) -> tuple[bytes, str]:
-    """The same bytes for the same data, whatever the user's own style; and the caption."""
+def saved(format: str, draw: Callable[..., Drawing], *data: Any) -> tuple[bytes, str]:
+    """As `pdf` or `svg`, with the caption. The same data gives the same bytes, in any style."""
+    undated = {"CreationDate" if format == "pdf" else "Date": None}
     with mpl.rc_context():
         mpl.rcdefaults()
         mpl.rcParams.update(_STYLE)
-        figure, caption = draw(*data)
-        figure.savefig(file := io.BytesIO(), format="pdf", bbox_inches="tight", pad_inches=0.03,
-                       metadata={"CreationDate": None})  # fmt: skip
+        (figure, caption), file = draw(*data), io.BytesIO()
+        figure.savefig(file, format=format, bbox_inches="tight", pad_inches=0.03, metadata=undated)
     return file.getvalue(), caption
 
 

@@ -13,10 +13,10 @@ from crowdbench.benchmark.execution.messages import STATUSES
 from crowdbench.benchmark.storage.about import About
 from crowdbench.benchmark.storage.score_table import ORDER, Plots, RecordOf, Scores
 from crowdbench.benchmark.suites import CUSTOM, Suite
-from crowdbench.core.errors import InputError
+from crowdbench.core.errors import InputError, unknown
 from crowdbench.plugins import registry, specs
 from crowdbench.scoring import tuning
-from crowdbench.scoring.ranking import CROWD
+from crowdbench.scoring.ranking import BASELINE, CROWD
 
 PUBLISHED = "published"
 """Names the leaderboard that ships with crowdbench, wherever a folder is expected."""
@@ -56,7 +56,8 @@ def _check_possible(runs: pd.DataFrame, source: str) -> None:
     impossible["accuracy"] |= (runs["status"] == "ok") & runs["accuracy"].isna()
     impossible["status"] = ~runs["status"].isin(STATUSES)
     for name, rows in impossible.items():
-        for row in runs[rows].head(1).to_dict("records"):
+        if rows.any():
+            row = runs[rows].iloc[:1].to_dict("records")[0]
             raise InputError(
                 f"The results in {source} are damaged: {row['aggregator']} on {row['dataset']} has "
                 f"the {name} {row[name]!r}, which no run can give."
@@ -73,12 +74,22 @@ def shortest_specs(labels: Iterable[str]) -> dict[str, str]:
     return names | specs.shortest_names(instances)
 
 
+def reference_among(methods: Iterable[str], spec: str) -> str:
+    """The name under which that configuration is listed."""
+    methods = list(dict.fromkeys(methods))
+    names = shortest_specs([*methods, spec])
+    same = [name for name in methods if names[name] == names[spec]]
+    if not same and spec != BASELINE:
+        raise unknown("reference", spec, methods)
+    return min(same or [spec], key=len)
+
+
 def _sized(runs: pd.DataFrame) -> pd.DataFrame:
     return runs.assign(**{_SIZE: runs["workers"].where(runs["simulator"] != "real", 0)})
 
 
 def _latest(runs: pd.DataFrame, within: list[str], column: str) -> pd.DataFrame:
-    return runs[runs[column] == runs.groupby(within)[column].transform("last")]
+    return runs[runs[column] == runs.groupby(within, sort=False)[column].transform("last")]
 
 
 def merge(sources: Sequence[tuple[str, Scores]], report: Callable[[str], None]) -> Scores:
@@ -133,8 +144,9 @@ def _check_comparable(runs: pd.DataFrame) -> None:
             "NumPy's random numbers differ",
         ),
     ]
+    runs = _sized(runs)
     for within, column, problem in checks:
-        distinct = _sized(runs).drop_duplicates([*within, column])
+        distinct = runs.drop_duplicates([*within, column])
         clashes = distinct[distinct.duplicated(within, keep=False)].sort_values(within)
         if len(clashes):
             first, second = clashes.iloc[0], clashes.iloc[1]

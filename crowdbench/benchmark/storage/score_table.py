@@ -11,9 +11,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from crowdbench.benchmark.execution.messages import FAILED
 from crowdbench.benchmark.storage import run_files
 from crowdbench.benchmark.storage.about import About
 from crowdbench.core.errors import InputError, describe
+from crowdbench.core.objectives import Metric
 from crowdbench.files import atomic, escaping
 from crowdbench.plugins import registry
 from crowdbench.scoring import tuning
@@ -87,7 +89,7 @@ class Scores:
             text = text.rename(columns=_unescaped).filter(regex="^(?!Unnamed: )")
             kinds = COLUMNS | {name: float for name in text if name not in COLUMNS}
             numbers = text[[name for name in kinds if name not in _TEXT]].replace("", "nan")
-            runs = text[_TEXT].map(_unescaped).join(numbers)[list(kinds)].astype(kinds)
+            runs = _respelt(text, _unescaped)[_TEXT].join(numbers)[list(kinds)].astype(kinds)
             runs = tuning.with_grids_pooled(runs[~tuning.is_tuned(runs)])
         except InputError:
             raise
@@ -97,18 +99,28 @@ class Scores:
             runs.assign(diagnostics=None, format=run_files.FORMAT), saved, About.read(folder)
         )
 
+    @property
+    def ok(self) -> bool:
+        return not self.runs["status"].isin(FAILED).any()
+
+    def with_tuned_rows(self, column: str, metric: Metric, note: Callable[[str], None]) -> Scores:
+        runs = tuning.with_tuned_rows(self.runs, column, metric.higher_is_better, note)
+        return replace(self, runs=runs)
+
     def table(self) -> pd.DataFrame:
         further = sorted(self.runs.columns.difference([*COLUMNS, "diagnostics"]))
         return self.runs.sort_values(ORDER, ignore_index=True)[[*COLUMNS, *further]]
 
     def plots(self) -> Plots:
         plots: Plots = {}
-        groups = self.runs.sort_values(ORDER).groupby(["suite", "protocol", "aggregator"])
-        for (*of_table, method), runs in groups:
+        runs = self.runs[[*ORDER, "diagnostics"]].sort_values(ORDER)
+        datasets, diagnostics = runs["dataset"].to_numpy(), runs["diagnostics"].to_numpy()
+        groups = runs.groupby(["suite", "protocol", "aggregator"]).indices
+        for (*of_table, method), rows in sorted(groups.items()):
             suite = table_name(*of_table)
-            own = runs["diagnostics"].dropna().tolist()
+            own = [run for run in diagnostics[rows] if isinstance(run, dict)]
             pooled = _pooled(own) if own else self.saved_plots.get(suite, {}).get(method, {})
-            if own and runs["dataset"].nunique() == 1 and all("items" in run for run in own):
+            if own and len(set(datasets[rows])) == 1 and all("items" in run for run in own):
                 means = pd.DataFrame([run["items"] for run in own], dtype=float).mean()
                 pooled["items"] = means.astype(object).where(means.notna(), None).tolist()
             if pooled:
@@ -116,9 +128,7 @@ class Scores:
         return plots
 
     def write(self, folder: Path) -> None:
-        table = self.table()
-        table[_TEXT] = table[_TEXT].map(escaping.spreadsheet)
-        table = table.rename(columns=escaping.spreadsheet)
+        table = _respelt(self.table(), escaping.spreadsheet).rename(columns=escaping.spreadsheet)
         atomic.write_text(folder / "results.csv", table.to_csv(index=False, lineterminator="\n"))
         plots = {"format": run_files.FORMAT, "about": self.about.as_json(), "suites": self.plots()}
         atomic.write_text(folder / "plots.json", json.dumps(plots, separators=(",", ":")) + "\n")
@@ -150,6 +160,12 @@ def _with_latest_plugins(
             yield record
         else:
             report(f"Some runs of {name} are left out: later ones had other code or options.")
+
+
+def _respelt(table: pd.DataFrame, spell: Callable[[str], str]) -> pd.DataFrame:
+    """With `spell` applied to each text. It changes few, so it is asked once of each."""
+    changed = [name for name in _TEXT if any(spell(t) != t for t in table[name].unique())]
+    return table.assign(**{name: table[name].map(spell) for name in changed})
 
 
 def _unescaped(text: str) -> str:
