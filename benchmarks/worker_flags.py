@@ -28,7 +28,7 @@ MAX_ANSWERS = 40_000
 """A larger crowd is replayed on a random part of its items."""
 
 
-def real_crowds() -> Iterator[tuple[dict[str, str], pd.DataFrame, pd.Series]]:
+def whole_crowds() -> Iterator[tuple[dict[str, str], pd.DataFrame, pd.Series]]:
     """Each crowd with one label an item: its description, its answers, and its gold by item."""
     plugins = registry.current()
     for name in plugins.usable("dataset"):
@@ -49,9 +49,9 @@ def judged(
     answers: pd.DataFrame, gold: pd.Series | None = None, audit: pd.Series | None = None
 ) -> pd.DataFrame:
     """The report's workers, which do not depend on the method."""
-    classes = np.unique(pd.concat([answers["label"], gold, audit])).tolist()
-    result = cb.aggregate(answers, "majority-vote", gold=gold, audit=audit, classes=classes)
-    return result.workers.set_index("worker")
+    return cb.aggregate(answers, "majority-vote", gold=gold, audit=audit).workers.set_index(
+        "worker"
+    )
 
 
 def by_gold(answers: pd.DataFrame, truth: pd.Series) -> pd.DataFrame:
@@ -70,7 +70,7 @@ def by_gold(answers: pd.DataFrame, truth: pd.Series) -> pd.DataFrame:
 def flags() -> None:
     tables = [
         by_gold(answers, truth).join(judged(answers)["flag"]).assign(**about)
-        for about, answers, truth in real_crowds()
+        for about, answers, truth in whole_crowds()
     ]
     workers = pd.concat(tables, ignore_index=True)
     chance = workers["chance"]
@@ -129,7 +129,7 @@ def honest() -> None:
 def intervals() -> None:
     """On the items with gold alone, so that an audit is a random sample of the crowd."""
     rows = []
-    for about, answers, truth in real_crowds():
+    for about, answers, truth in whole_crowds():
         share = min(1, MAX_ANSWERS / answers["item"].isin(truth.index).sum())
         truth = truth.sample(frac=share, random_state=DRAWS).sort_index()
         answers = answers[answers["item"].isin(truth.index)]
@@ -155,8 +155,8 @@ def intervals() -> None:
         error=("error", "mean"),
     )
     show(summary.reset_index().to_dict("records"))
-    named = crowds.reset_index().query("audited > 0 and coverage < 0.9 or crowd == 'llm-vaccine'")
-    show(named.to_dict("records"))
+    missed = crowds.reset_index().query("audited > 0 and coverage < 0.9")
+    show(missed.to_dict("records"))
 
 
 if __name__ == "__main__":

@@ -20,24 +20,24 @@ TEAM_KAPPA = 0.4
 """Or so far beyond the whole crowd's mix, as a team does that is sent one class."""
 
 
-def _odds_of_guessing(crowd: Crowd, found: Comparison) -> Array:
+def _odds_of_guessing(worker: Array, label: Array, support: Array, mix: Array) -> Array:
     """The log of the likelihood ratio against a poor worker who has the same habit and items."""
-    worker, label = crowd.worker[found.compared], crowd.label[found.compared]
-    response = worker * crowd.n_classes + label
+    n_workers, n_classes = mix.shape
+    response = worker * n_classes + label
     counts = np.bincount(response)[response]
-    habit = (counts + 1 / crowd.n_classes) / (np.bincount(worker)[worker] + 1)
+    habit = (counts + 1 / n_classes) / (np.bincount(worker)[worker] + 1)
     # The poor worker's guesses are those that add up to the same habit.
-    guess = np.maximum(habit - POOR_WORKER * found.mix[worker, label], habit / 100)
+    guess = np.maximum(habit - POOR_WORKER * mix[worker, label], habit / 100)
     guess /= np.bincount(worker, guess / counts)[worker]
-    poor = POOR_WORKER * found.support[found.compared] + (1 - POOR_WORKER) * guess
-    return np.bincount(worker, np.log(habit / poor), crowd.n_workers)
+    poor = POOR_WORKER * support + (1 - POOR_WORKER) * guess
+    return np.bincount(worker, np.log(habit / poor), n_workers)
 
 
 def spammers(crowd: Crowd, found: Comparison, labels: int) -> Array:
     """Whether each worker guesses where the others do not. `labels` decisions make one answer."""
-    item, worker = crowd.item[found.compared], crowd.worker[found.compared]
-    label, support = crowd.label[found.compared], found.support[found.compared]
-    answers = np.bincount(item)[item]
+    item, worker, label, support = (
+        column[found.compared] for column in (crowd.item, crowd.worker, crowd.label, found.support)
+    )
     golden = False if crowd.known is None else crowd.known[item] >= 0
 
     def surplus(chance: Array, kappa: float) -> Array:
@@ -45,13 +45,14 @@ def spammers(crowd: Crowd, found: Comparison, labels: int) -> Array:
 
     def others_reach(chance: Array, kappa: float) -> Array:
         own = surplus(chance, kappa)
-        others = (np.bincount(item, own)[item] - own) / np.maximum(answers - 1, 1)
+        others = (np.bincount(item, own)[item] - own) / np.maximum(np.bincount(item) - 1, 1)[item]
         return np.bincount(worker, np.where(golden, 1 - kappa, others), crowd.n_workers) > 0
 
-    in_crowd, in_own_items = found.shares[label], found.mix[worker, label]
-    return (
-        (np.bincount(worker, minlength=crowd.n_workers) >= MIN_COMPARED * labels)
-        & (_odds_of_guessing(crowd, found) > np.log(SPAM_ODDS))
-        & (np.bincount(worker, surplus(in_crowd, MAX_KAPPA), crowd.n_workers) < 0)
-        & (others_reach(in_own_items, OTHERS_KAPPA) | others_reach(in_crowd, TEAM_KAPPA))
+    suspect = np.bincount(worker, minlength=crowd.n_workers) >= MIN_COMPARED * labels
+    suspect &= np.bincount(worker, surplus(found.shares[label], MAX_KAPPA), crowd.n_workers) < 0
+    theirs = suspect[worker]
+    odds = _odds_of_guessing(worker[theirs], label[theirs], support[theirs], found.mix)
+    return (odds > np.log(SPAM_ODDS)) & (
+        others_reach(found.mix[worker, label], OTHERS_KAPPA)
+        | others_reach(found.shares[label], TEAM_KAPPA)
     )
