@@ -42,6 +42,11 @@ def test_every_name_is_documented():
     assert all(getattr(kit, name).__doc__ for name in set(kit.__all__) - {"Array", "Confidence"})
 
 
+def test_every_name_for_formats_is_documented():
+    page = (ROOT / "docs/formats.md").read_text("utf-8")
+    assert [name for name in formats.__all__ if f"`{name}" not in page] == []
+
+
 def test_em_says_whether_it_converged():
     halving = kit.em(lambda x: x / 2, np.ones(1), iterations=10, tolerance=0.1)
     assert (halving.state[0], halving.rounds, halving.converged) == (1 / 16, 4, True)

@@ -10,10 +10,8 @@ import pandas as pd
 import crowdbench as cb
 from crowdbench.kit import Array, text_features
 
-TEXT_DIMENSIONS = 100
 
-
-def lazy_text(texts: Iterable[str], dimensions: int = TEXT_DIMENSIONS) -> Callable[[], Array]:
+def lazy_text(texts: Iterable[str], dimensions: int = 100) -> Callable[[], Array]:
     """Features that are computed only when a suite asks for them."""
     return partial(text_features, list(texts), dimensions)
 

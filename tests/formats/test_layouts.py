@@ -69,6 +69,16 @@ def test_a_wide_sheet_with_a_row_for_each_rater(read):
     assert read(sheet, input_format="wide:rows=workers") == ["x u a", "x v a", "y u b"]
 
 
+@pytest.mark.parametrize("option", ["wide:raters", "counts:columns", "qualtrics:items"])
+def test_an_option_names_columns_in_any_case(read, option):
+    sheet = "id,One,Two,Other\nx,1,0,1\ny,0,1,1\n"
+    assert read(sheet, input_format=f"{option}=one+TWO") == read(
+        sheet, input_format=f"{option}=One+Two"
+    )
+    with pytest.raises(cb.InputError, match="no column 'three'"):
+        read(sheet, input_format=f"{option}=one+three")
+
+
 def test_minus_one_abstains_only_for_snorkel(read):
     assert read("0,-1,1\n1,1,-1\n-1,0,0\n") == [
         "0 0 0",
@@ -93,6 +103,8 @@ def test_mace(read):
 
 def test_peerannot(read):
     assert read({"0": {"7": 1, "8": 0}, "1": {"7": 2}}) == ["0 7 1", "0 8 0", "1 7 2"]
+    with pytest.raises(cb.InputError, match="no JSON of the form"):
+        read("item,worker,label\nx,u,a\n", input_format="peerannot")
 
 
 def test_ceka_has_the_worker_first(read):

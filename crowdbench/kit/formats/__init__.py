@@ -2,7 +2,7 @@
 
 from crowdbench.core.spelling import MARKS, class_key
 from crowdbench.core.wording import listed
-from crowdbench.kit.formats.columns import column_cells, determines, from_columns, is_remark
+from crowdbench.kit.formats.columns import column_cells, determines
 from crowdbench.kit.formats.exports import Entry, from_entries
 from crowdbench.kit.formats.rows import Record, records
 
@@ -13,9 +13,7 @@ __all__ = [
     "class_key",
     "column_cells",
     "determines",
-    "from_columns",
     "from_entries",
-    "is_remark",
     "listed",
     "records",
 ]

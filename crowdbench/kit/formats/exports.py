@@ -2,16 +2,20 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from crowdbench.core.errors import InputError
 from crowdbench.core.formats import Answers, Source
+from crowdbench.core.spelling import column_key
 from crowdbench.core.wording import listed
-from crowdbench.kit.formats.columns import determines, is_remark
+from crowdbench.kit.formats.columns import determines
 
 _ID_NAMES = ("item", "itemid", "id", "taskid", "exampleid", "instanceid", "uid", "uuid")
+_REMARK = re.compile(
+    r"(?<![a-z])(notes?|comments?|remarks?|feedback|reasons?|rationale|explanation)(?![a-z])"
+)
 
 
 @dataclass
@@ -26,7 +30,13 @@ class Entry:
     answers: Mapping[str, Any] = field(default_factory=dict)
     """By question. None is a question that was shown and left blank."""
     left_out: str | None = None
+    """Why it does not count, such as "rejected"."""
     gold: Mapping[str, Any] = field(default_factory=dict)
+    """The item's true answers, by question."""
+
+
+def _is_remark(question: str) -> bool:
+    return bool(_REMARK.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", question).lower()))
 
 
 def _is_structured(answer: Any) -> bool:
@@ -45,7 +55,7 @@ def _question(source: Source, entries: list[Entry], notes: list[str]) -> str:
         bare = re.sub(r"(?i)^(answer\.|output:)|\.labels?$", "", wanted)
         return bare if bare in names and wanted not in names else source.choose(sorted(names))
     usable = [name for name, plain in names.items() if plain]
-    question = source.choose(sorted([n for n in usable if not is_remark(n)] or usable or names))
+    question = source.choose(sorted([n for n in usable if not _is_remark(n)] or usable or names))
     if others := sorted(names.keys() - {question}):
         notes.append(
             f"Left out {listed(others, 12)}: comments, or no classes. --question picks one."
@@ -54,7 +64,7 @@ def _question(source: Source, entries: list[Entry], notes: list[str]) -> str:
 
 
 def _item_field(
-    source: Source, native: list[Any], fields: dict[str, list[Any]], own_id: str
+    source: Source, native: list[Any], fields: dict[str, list[Any]], id_name: str
 ) -> str | None:
     """The user's own id for an item, if they uploaded one; the platform's means little to them."""
     if wanted := source.item_column:
@@ -62,9 +72,9 @@ def _item_field(
         bare = re.sub(r"(?i)^(input[.:]|data\.|meta\.|metadata\.|subject_data\.)", "", wanted)
         if bare != wanted and bare in fields and wanted not in fields:
             return bare
-        chosen = source.choose([own_id, *fields], "item")
+        chosen = source.choose([id_name, *fields], "item")
         return chosen if chosen in fields else None
-    keys = {re.sub(r"[\W_]", "", name).lower(): name for name in fields}
+    keys = {column_key(name): name for name in fields}
     for name in (keys[key] for key in _ID_NAMES if key in keys):
         column = fields[name]
         complete = all(isinstance(cell, str | int | float) and cell != "" for cell in column)
@@ -88,50 +98,65 @@ def _are_reposts(native: list[Any], uploads: list[Any], labels: list[Any]) -> bo
     return len(tasks) > 1 and 2 * sum(len(each) > 1 for each in verdicts) < len(verdicts)
 
 
+def _item_by_content(
+    source: Source,
+    native: list[Any],
+    fields: dict[str, list[Any]],
+    labels: list[Any],
+    id_name: str,
+    notes: list[str],
+) -> str | None:
+    """`_item_field` where the same upload gets a new id each time that it is posted."""
+    uploads = list(zip(*fields.values(), strict=True)) if fields else native
+    name = _item_field(source, uploads, fields, id_name)
+    if name is not None or source.item_column:
+        return name
+    whole = (n for n, cells in fields.items() if None not in cells and determines(cells, uploads))
+    name = next((n for n in whole if determines(native, fields[n])), None)
+    if name is None or determines(fields[name], native):
+        return name
+    pooled = _are_reposts(native, fields[name], labels)
+    notes.append(
+        f"Several {id_name}s have the same {name!r}. They are "
+        f"{'one item' if pooled else 'kept apart'}, unless you pass "
+        f"--item-column {id_name if pooled else name}."
+    )
+    return name if pooled else None
+
+
 def from_entries(
     source: Source,
-    entries: list[Entry],
-    own_id: str,
-    notes: list[str] | None = None,
+    entries: Iterable[Entry],
+    id_name: str,
     *,
+    ids: Literal["platform", "user", "posting"] = "platform",
     sets: Collection[str] = (),
-    by_content: bool = False,
-    own_id_is_users: bool = False,
+    notes: Iterable[str] = (),
 ) -> Answers:
-    """The answers to one question.
+    """The answers to one question. It applies `--question` and `--item-column`.
 
-    `own_id` is what the platform calls its id. `sets` are the questions that are known to take any
-    number of labels. `by_content` says that the same upload gets a new id each time, so that the
-    fields may tell which entries are one item. `own_id_is_users` keeps the ids as they are.
+    `id_name` is what the export calls `Entry.item`, and `ids` says whose those are. The "user"'s
+    are kept. The "platform"'s give way to an id among the fields. A "posting"'s are new each time
+    that an item is posted, so entries with equal fields may be one item. `sets` are the questions
+    that take any number of labels.
     """
     import pandas as pd
 
-    notes = list(notes or ())
+    entries, notes = list(entries), list(notes)
     if not any(entry.answers for entry in entries):
         raise InputError(f"{source.name} holds no answers.")
     question = _question(source, entries, notes)
     names = dict.fromkeys(name for entry in entries for name in entry.fields)
     fields = {name: [entry.fields.get(name) for entry in entries] for name in names}
-    native = identity = [entry.item for entry in entries]
+    native = [entry.item for entry in entries]
     labels = [entry.answers.get(question) for entry in entries]
-    if by_content and fields:
-        identity = list(zip(*fields.values(), strict=True))
-    settled = own_id_is_users and not source.item_column
-    name = None if settled else _item_field(source, identity, fields, own_id)
-    if name is None and by_content and not source.item_column:
-        whole = (
-            n for n, cells in fields.items() if None not in cells and determines(cells, identity)
-        )
-        name = next((n for n in whole if determines(native, fields[n])), None)
-        if name is not None and not determines(fields[name], native):
-            pooled = _are_reposts(native, fields[name], labels)
-            notes.append(
-                f"Several {own_id}s have the same {name!r}. They are "
-                f"{'one item' if pooled else 'kept apart'}, unless you pass "
-                f"--item-column {own_id if pooled else name}."
-            )
-            name = name if pooled else None
-    notes.insert(0, f"The question is {question!r}; items are named by {name or own_id!r}.")
+    if ids == "posting":
+        name = _item_by_content(source, native, fields, labels, id_name, notes)
+    elif ids == "user" and not source.item_column:
+        name = None
+    else:
+        name = _item_field(source, native, fields, id_name)
+    notes.insert(0, f"The question is {question!r}; items are named by {name or id_name!r}.")
     counted = [label for label, e in zip(labels, entries, strict=True) if not e.left_out]
     several = any(isinstance(label, list) and len(label) > 1 for label in counted)
     # Where an answer is a set of labels, ticking none of them is an answer.

@@ -6,10 +6,7 @@ import numpy as np
 import pandas as pd
 
 import crowdbench as cb
-from crowdbench_datasets.assembling import (
-    distinct_crowd,
-    lazy_text,
-)
+from crowdbench_datasets.assembling import distinct_crowd, lazy_text
 
 
 def read(*paths: Path) -> cb.Data:

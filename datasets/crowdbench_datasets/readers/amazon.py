@@ -5,9 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 import crowdbench as cb
-from crowdbench_datasets.assembling import (
-    from_rows,
-)
+from crowdbench_datasets.assembling import from_rows
 
 
 def read(path: Path) -> cb.Data:

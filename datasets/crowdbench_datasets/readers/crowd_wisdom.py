@@ -5,14 +5,10 @@ from pathlib import Path
 import pandas as pd
 
 import crowdbench as cb
-from crowdbench_datasets.assembling import (
-    first_answers,
-)
+from crowdbench_datasets.assembling import first_answers
 
 
 def read(*studies: Path, item: str) -> cb.Data:
-    rows = pd.concat(pd.read_csv(path).assign(study=path.stem) for path in studies).reset_index(
-        drop=True
-    )
+    rows = pd.concat([pd.read_csv(p).assign(study=p.stem) for p in studies], ignore_index=True)
     worker = rows["study"] + "-" + rows["subject"].astype(str)
     return first_answers(rows[item], worker, rows["own"], rows.set_index(item)["actual"])

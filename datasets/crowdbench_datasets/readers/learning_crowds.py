@@ -5,10 +5,7 @@ from pathlib import Path
 import numpy as np
 
 import crowdbench as cb
-from crowdbench_datasets.assembling import (
-    from_matrix,
-    lazy_text,
-)
+from crowdbench_datasets.assembling import from_matrix, lazy_text
 
 
 def _integers(path: Path) -> np.ndarray:

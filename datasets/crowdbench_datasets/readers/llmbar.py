@@ -6,9 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 import crowdbench as cb
-from crowdbench_datasets.assembling import (
-    from_rows,
-)
+from crowdbench_datasets.assembling import from_rows
 
 
 def read(*paths: Path) -> cb.Data:

@@ -7,9 +7,7 @@ import numpy as np
 import pandas as pd
 
 import crowdbench as cb
-from crowdbench_datasets.assembling import (
-    first_answers,
-)
+from crowdbench_datasets.assembling import first_answers
 
 
 def _grades(path: Path) -> pd.Series:

@@ -5,9 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 import crowdbench as cb
-from crowdbench_datasets.assembling import (
-    first_answers,
-)
+from crowdbench_datasets.assembling import first_answers
 
 
 def read(labels: Path, truth: Path) -> cb.Data:

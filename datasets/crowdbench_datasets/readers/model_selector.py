@@ -5,9 +5,7 @@ from pathlib import Path
 import numpy as np
 
 import crowdbench as cb
-from crowdbench_datasets.assembling import (
-    from_matrix,
-)
+from crowdbench_datasets.assembling import from_matrix
 
 
 def read(predictions: Path, oracle: Path) -> cb.Data:

@@ -5,9 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 import crowdbench as cb
-from crowdbench_datasets.assembling import (
-    first_answers,
-)
+from crowdbench_datasets.assembling import first_answers
 
 
 def read(path: Path, modality: str) -> cb.Data:
@@ -15,8 +13,6 @@ def read(path: Path, modality: str) -> cb.Data:
         path, usecols=["caseID", "readerID", "modalityID", "recall", "cancerStatus455"]
     )
     rows = rows[rows["modalityID"] == modality]
-    recalled, cancer = (
-        (rows["recall"] == 1).astype(int),
-        rows.set_index("caseID")["cancerStatus455"],
-    )
+    recalled = (rows["recall"] == 1).astype(int)
+    cancer = rows.set_index("caseID")["cancerStatus455"]
     return first_answers(rows["caseID"], rows["readerID"], recalled, cancer)

@@ -35,7 +35,7 @@ class Appen(cb.Format):
             entries = _judgments(source)
         else:
             entries = [entry for unit in records(source) for entry in _of_unit(unit, source)]
-        return from_entries(source, entries, "_unit_id", own_id_is_users=True)
+        return from_entries(source, entries, "_unit_id", ids="user")
 
 
 def _questions(source: cb.Source, names: list[str]) -> list[str]:

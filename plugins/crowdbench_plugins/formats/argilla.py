@@ -48,7 +48,7 @@ class Argilla(cb.Format):
                 entries.append(Entry(key, fields, left_out="suggested by a model"))
             if not mine:
                 entries.append(Entry(key, fields))
-        return from_entries(source, entries, "id", [_LOSSY] if lossy else [], own_id_is_users=True)
+        return from_entries(source, entries, "id", ids="user", notes=[_LOSSY] * lossy)
 
 
 def _fields(record: Record) -> dict[str, Any]:

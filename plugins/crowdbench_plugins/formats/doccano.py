@@ -1,4 +1,4 @@
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -35,11 +35,9 @@ class Doccano(cb.Format):
                 # Every annotator's file lists every document, so no label is no answer.
                 answers = {"label": labels[0] if len(labels) == 1 else labels} if labels else {}
                 entries.append(Entry(row.get("id"), fields, user, answers))
-        found = from_entries(source, entries, "id", own_id_is_users=True)
-        if source.columns("annotations"):
-            return found
         note = "Doccano writes a file for each annotator, so the files' names are the workers."
-        return replace(found, notes=[*found.notes, note])
+        notes = [] if source.columns("annotations") else [note]
+        return from_entries(source, entries, "id", ids="user", notes=notes)
 
 
 def _has_users(source: cb.Source) -> bool:

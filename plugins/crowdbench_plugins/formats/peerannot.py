@@ -18,6 +18,10 @@ class Peerannot(cb.Format):
         return 0.5 * all(isinstance(votes, dict) for votes in source.json.values())
 
     def read(self, source: cb.Source) -> cb.Answers:
+        if not isinstance(source.json, dict):
+            raise cb.InputError(
+                f"{source.name} is no JSON of the form {{item: {{worker: class}}}}."
+            )
         entries = [
             (item, worker, label)
             for item, votes in source.json.items()

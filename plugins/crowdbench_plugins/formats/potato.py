@@ -57,7 +57,7 @@ class Potato(cb.Format):
             entry.answers = {name: cell for name, cell in entry.answers.items() if name in asked}
         if not asked and any(row.parsed("span_annotations", "spans") for row in rows):
             raise cb.InputError(f"{source.name} holds only spans, which cannot be aggregated.")
-        return from_entries(source, entries, "instance_id", own_id_is_users=True)
+        return from_entries(source, entries, "instance_id", ids="user")
 
 
 def _split(column: str) -> tuple[str, str] | None:

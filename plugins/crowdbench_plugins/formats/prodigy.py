@@ -43,7 +43,7 @@ class Prodigy(cb.Format):
         for task, entry in zip(tasks, entries, strict=True):
             entry.item = task.get("_task_hash")
         note = "One input is in several tasks, such as one for each span, so a task is an item."
-        return from_entries(source, entries, "_task_hash", [note], sets=sets)
+        return from_entries(source, entries, "_task_hash", sets=sets, notes=[note])
 
 
 def _is_choice(task: Record) -> bool:

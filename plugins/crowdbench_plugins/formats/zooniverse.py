@@ -45,7 +45,7 @@ class Zooniverse(cb.Format):
             entries.append(entry)
         if not self.version:
             _check_one_wording(source, wordings)
-        return from_entries(source, entries, "subject_ids", notes, sets=sets)
+        return from_entries(source, entries, "subject_ids", sets=sets, notes=notes)
 
     def _of_version(self, rows: list[Record], source: cb.Source, notes: list[str]) -> list[Record]:
         if self.version in ((), ("all",)):

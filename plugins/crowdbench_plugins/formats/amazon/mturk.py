@@ -54,9 +54,9 @@ class MTurk(cb.Format):
                     entries.append(Entry(hit and f"{hit}-{place}", *mine, said, why))
         if several:
             note = f"Each HIT holds the items {listed(places)}. {_ADVICE.format('one', 'one')}"
-            return from_entries(source, entries, "HITId", [note], by_content=True)
+            return from_entries(source, entries, "HITId", ids="posting", notes=[note])
         try:
-            return from_entries(source, entries, "HITId", by_content=True)
+            return from_entries(source, entries, "HITId", ids="posting")
         except cb.InputError as error:
             advice = f" {_ADVICE.format('several', 'several items')}" if places else ""
             raise cb.InputError(f"{error}{advice}") from error

@@ -19,6 +19,7 @@ from crowdbench_plugins.formats.tables.sampling import (
     is_outcome,
     item_ids,
     name_words,
+    named_columns,
 )
 
 MOST_VOTES = 20_000_000
@@ -61,7 +62,9 @@ def evidence(counts: Any, named: bool = False) -> Literal["sure", "maybe", ""]:
     return "maybe" if len(shares) > 2 and (zeros >= 0.3 or (lopsided and len(shares) > 4)) else ""
 
 
-def votes_of(items: Any, classes: list[Any], counts: Any, name: str, **more: Any) -> cb.Answers:
+def votes_of(
+    items: Any, classes: list[Any], counts: Any, name: str, fields: Any = None, **more: Any
+) -> cb.Answers:
     """An answer for each vote, and a blank one for an item that has none."""
     import pandas as pd
 
@@ -70,7 +73,6 @@ def votes_of(items: Any, classes: list[Any], counts: Any, name: str, **more: Any
     counts = np.c_[counts, counts.sum(axis=1) == 0].astype(np.int64)
     row, column = np.divmod(np.repeat(np.arange(counts.size), counts.ravel()), counts.shape[1])
     labels = pd.Categorical.from_codes(np.where(column < len(classes), column, -1), classes)
-    fields = more.pop("fields", None)
     fields = None if fields is None else fields.iloc[row]
     return cb.Answers(pd.Series(items).iloc[row], None, labels, fields=fields, **more)
 
@@ -165,8 +167,10 @@ class Counts(cb.Format):
         table: Any = source.rows if headless else source.table
         names, verdict = _judged(source)
         if self.columns:
-            names = [n if n in table else "".join(source.columns(n)[:1]) for n in self.columns]
-        if len(set(names)) < max(2, len(names)) or "" in names:
+            names = (
+                [*dict.fromkeys(self.columns)] if headless else named_columns(source, self.columns)
+            )
+        if len(names) < 2 or any(name not in table for name in names):
             raise cb.InputError(
                 f"{source.name} needs a column of whole numbers for each class. It has: "
                 f"{listed(table.columns, 30)}. Name them with --input-format counts:columns=A+B."

@@ -7,13 +7,7 @@ from typing import Any
 import numpy as np
 
 import crowdbench as cb
-from crowdbench.kit.formats import (
-    MARKS,
-    Record,
-    class_key,
-    column_cells,
-    listed,
-)
+from crowdbench.kit.formats import MARKS, Record, class_key, column_cells, listed
 from crowdbench_plugins.formats.tables.counts import evidence, votes_of
 from crowdbench_plugins.formats.tables.list_cells import (
     answer_columns,

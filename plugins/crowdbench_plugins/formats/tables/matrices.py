@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 import crowdbench as cb
-from crowdbench.kit.formats import MARKS, class_key, from_columns
+from crowdbench.kit.formats import MARKS, class_key
+from crowdbench_plugins.formats.tables.melting import from_columns
 from crowdbench_plugins.formats.tables.sampling import grid_of, words
 
 

@@ -5,8 +5,15 @@ from typing import Any
 import numpy as np
 
 import crowdbench as cb
-from crowdbench.kit.formats import MARKS, class_key, from_columns, is_remark, listed
-from crowdbench_plugins.formats.tables.sampling import filled, grid_of, groups
+from crowdbench.kit.formats import MARKS, class_key, listed
+from crowdbench_plugins.formats.tables.melting import from_columns
+from crowdbench_plugins.formats.tables.sampling import (
+    filled,
+    grid_of,
+    groups,
+    is_remark,
+    named_columns,
+)
 
 _OWN = re.compile(
     r"(?i)(start|end|recorded) ?date|status|response ?(id|type|set)|ip ?address|progress|finished"
@@ -68,12 +75,8 @@ class Qualtrics(cb.Format):
         self, source: cb.Source, table: Any, names: list[str], texts: dict[str, str]
     ) -> list[str]:
         """The largest set of questions with the same choices; not age, consent and the like."""
-        if unknown := [name for name in self.items if name not in table]:
-            raise cb.InputError(
-                f"{source.name} has no column {listed(unknown)}. It has: {listed(names, 30)}."
-            )
         if self.items:
-            return list(dict.fromkeys(self.items))
+            return named_columns(source, self.items)
         cells = {
             n: [c for c in filled(of) if c != "-99"] for n, of in grid_of(table[names]).items()
         }

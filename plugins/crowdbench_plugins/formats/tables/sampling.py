@@ -7,7 +7,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import crowdbench as cb
-from crowdbench.kit.formats import MARKS, class_key, column_cells, is_remark
+from crowdbench.kit.formats import MARKS, class_key, column_cells, listed
 
 SAMPLE = 5_000
 Grid = dict[str, list[str]]
@@ -19,6 +19,7 @@ _NO_RATER = re.compile(
     r"|mean|average|avg|median|sum|count|confidence|time|timestamp|date|text|url|split|batch"
     r"|status|index)(?![a-z])"
 )
+_REMARKS = ("note", "comment", "remark", "feedback", "reason", "rationale", "explanation")
 _GRIDS: WeakKeyDictionary[cb.Source, Grid] = WeakKeyDictionary()
 _key = lru_cache(maxsize=4096, typed=True)(class_key)
 
@@ -51,6 +52,11 @@ def name_words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
+def is_remark(name: str) -> bool:
+    """Whether a column's name says that it holds free text."""
+    return any(word.removesuffix("s") in _REMARKS for word in name_words(name))
+
+
 def is_outcome(name: str) -> bool:
     """Whether a column's name says that it describes the item, and is nobody's answer."""
     return bool(_NO_RATER.search(name.lower())) or is_remark(name)
@@ -74,6 +80,18 @@ def groups(cells: Grid) -> list[list[str]]:
     for name in cells:
         found.setdefault(root(name), []).append(name)
     return sorted(found.values(), key=len, reverse=True)
+
+
+def named_columns(source: cb.Source, names: Iterable[str]) -> list[str]:
+    """The columns that a format's option names, each once."""
+    found = []
+    for name in names:
+        if not (matches := source.columns(name)):
+            raise cb.InputError(
+                f"{source.name} has no column {name!r}. It has: {listed(source.table.columns, 30)}."
+            )
+        found.append(name if name in matches else matches[0])
+    return list(dict.fromkeys(found))
 
 
 def item_ids(source: cb.Source, taken: Collection[str]) -> tuple[Any, str]:

@@ -1,12 +1,13 @@
 from dataclasses import dataclass, replace
 
 import crowdbench as cb
-from crowdbench.kit.formats import MARKS, class_key, from_columns, listed
+from crowdbench.kit.formats import MARKS, class_key, listed
 from crowdbench_plugins.formats.tables.matrices import (
     cells_if_bare,
     has_pandas_index,
     matrix_answers,
 )
+from crowdbench_plugins.formats.tables.melting import from_columns
 from crowdbench_plugins.formats.tables.sampling import (
     grid,
     groups,

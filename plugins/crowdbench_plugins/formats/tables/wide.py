@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import crowdbench as cb
-from crowdbench.kit.formats import MARKS, class_key, column_cells, from_columns, listed
+from crowdbench.kit.formats import MARKS, class_key, column_cells, listed
 from crowdbench_plugins.formats.tables.matrices import is_headless_long
+from crowdbench_plugins.formats.tables.melting import from_columns
 from crowdbench_plugins.formats.tables.qualtrics import Qualtrics
 from crowdbench_plugins.formats.tables.sampling import (
     Grid,
@@ -14,6 +15,7 @@ from crowdbench_plugins.formats.tables.sampling import (
     groups,
     is_outcome,
     name_words,
+    named_columns,
     words,
 )
 
@@ -44,7 +46,8 @@ class Wide(cb.Format):
         if ids is None and len(cells) == 3 and is_headless_long(source):
             _check_once_each(source, table.columns[0], bool(self.raters))
         others = [name for name in table if name != ids]
-        raters = self._named(source) or _guessed(source, {name: cells[name] for name in others})
+        raters = named_columns(source, self.raters)
+        raters = raters or _guessed(source, {name: cells[name] for name in others})
         keys = table.index if ids is None else table[ids]
         if ids is not None and self.rows == "items":
             _check_once_each(source, ids, bool(self.raters))
@@ -66,16 +69,6 @@ class Wide(cb.Format):
         if self.rows == "workers":
             return replace(found, item=found.worker, worker=found.item)
         return replace(found, doubt=_doubt(source, {name: cells[name] for name in raters}, ids))
-
-    def _named(self, source: cb.Source) -> list[str]:
-        for name in self.raters:
-            if not source.columns(name):
-                raise cb.InputError(
-                    f"{source.name} has no column {name!r}. "
-                    f"It has: {listed(source.table.columns, 30)}."
-                )
-        exact = [n if n in source.table else source.columns(n)[0] for n in self.raters]
-        return list(dict.fromkeys(exact))
 
     def _id_column(self, source: cb.Source, cells: dict[str, list[str]]) -> str | None:
         role, weaker = ("item", "id") if self.rows == "items" else ("worker", "user")
