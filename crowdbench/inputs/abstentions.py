@@ -1,5 +1,6 @@
 """Tells a number that stands for no answer, such as Snorkel's -1, from a class."""
 
+import re
 from collections.abc import Collection
 
 import numpy as np
@@ -9,9 +10,21 @@ from crowdbench.core.errors import InputError
 from crowdbench.core.spelling import class_key
 from crowdbench.files.cells import Coded
 
-SENTINELS = ("-1", "-9", "-99", "-999", "99", "999")
+_SENTINELS = ("-1", "-9", "-99", "-999", "99", "999")
 _ITEMS = 5_000
 _MOST_CLASSES = 200
+
+
+def possible_codes(keys: Collection[str]) -> list[str]:
+    """The class keys that are usual codes for no answer, and no part of the others' scale."""
+    scale = sorted(int(k) for k in keys if k not in _SENTINELS and re.fullmatch(r"-?\d{1,9}", k))
+    reach = 4 * np.median(np.diff(scale)) if len(scale) > 1 else 1  # Some classes go unused.
+
+    def continues(code: int) -> bool:
+        """As 999 does after 998, or -1 above -2."""
+        return any(n * code > 0 and abs(n) >= abs(code) - reach for n in scale)
+
+    return [key for key in keys if key in _SENTINELS and not continues(int(key))]
 
 
 def _kappa(votes: Array) -> float:
@@ -44,8 +57,8 @@ def numeric_marks(
     if not 2 < len(label.values) <= _MOST_CLASSES:
         return set()
     spelled = [class_key(value) for value in label.texts]
-    keys = sorted({key for key in spelled if key in SENTINELS or key not in marks})
-    if len(keys) < 3 or not all(key in SENTINELS or key.isdigit() for key in keys):
+    keys = sorted({key for key in spelled if key in _SENTINELS or key not in marks})
+    if len(keys) < 3 or not all(key in _SENTINELS or key.isdigit() for key in keys):
         return set()
     rows = np.flatnonzero(item.codes[: 200 * _ITEMS].view(np.uint32) < _ITEMS)
     column = np.array([keys.index(k) if k in keys else -1 for k in [*spelled, ""]])
@@ -69,7 +82,7 @@ def numeric_marks(
                 "Warning: -1 is read as no answer, but workers agree on it as they would on a "
                 "class. If it is one, pass --missing ''."
             )
-    elif mark in SENTINELS and mark not in marks:
+    elif mark and mark not in marks and mark in possible_codes(keys):
         cause = f"{mark} is the commonest answer in {name}, and is given like an abstention"
         if not dense:
             raise InputError(

@@ -4,6 +4,7 @@ What cannot be is refused, and what may not be gets a warning. `--classes` overr
 """
 
 import re
+import shlex
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,7 +15,7 @@ from crowdbench.core.crowd import Array, Crowd
 from crowdbench.core.errors import InputError
 from crowdbench.core.spelling import MARKS, class_key
 from crowdbench.core.wording import listed
-from crowdbench.inputs.abstentions import SENTINELS
+from crowdbench.inputs.abstentions import possible_codes
 from crowdbench.inputs.answers import Tidy
 from crowdbench.inputs.classes import JOINERS, NOT_CLASSES, Classes, number
 from crowdbench.inputs.options import Reading
@@ -89,6 +90,7 @@ def check_crowd(
     beside = np.flatnonzero(np.diff(crowd.item[:_PAIRS]) == 0)
     if kept.multi_label or not len(beside):
         return notes
+    notes += _stray_row(crowd, classes)
     first, second = crowd.label[beside].astype(int), crowd.label[beside + 1].astype(int)
     agreement = np.mean(first == second)
     values = None if declared or reading.ordinal else _numbers(list(classes.codes))
@@ -123,14 +125,8 @@ def _odd_classes(
     named = dict(zip(classes.codes, classes.values, strict=True))
     if len(named) > 10 and len(named) >= crowd.n_items:
         yield f"Warning: the answers have at least as many classes as items. {NOT_CLASSES}"
-    # -1 between -2 and 0, or 99 after 98, is part of a scale.
-    apart = [k for k in SENTINELS if str(int(k) - 1) not in named and len(named) > 2]
-    marks = [key for key in named if key in (*MARKS, *_DECLINING, *apart)]
-    if marks and reading.missing is None:
-        note = f"{listed([named[key] for key in marks])} as a class. If it means no answer, use"
-        alone = marks == ["-1"] and named.keys() == {"-1", "0", "1"}
-        grave = not alone and not multi_label and _wins(crowd, [classes.codes[k] for k in marks])
-        yield f"{'Warning: read' if grave else 'Read'} {note} --missing={named[marks[0]]}."
+    if reading.missing is None:
+        yield from _marks_as_classes(crowd, classes, multi_label)
     for key, value in named.items():
         parts = [class_key(part) for part in re.split("|".join(JOINERS), str(value))]
         if len(parts) > 1 and any(part in named for part in parts) and np.isnan(number(key)):
@@ -139,6 +135,39 @@ def _odd_classes(
                 "If it is several, use --multi-label."
             )
             break
+
+
+def _marks_as_classes(crowd: Crowd, classes: Classes, multi_label: bool) -> Iterator[str]:
+    """A note on classes that may mean no answer, which is a warning if they decide labels."""
+    codes = classes.codes
+    usual = (*MARKS, *_DECLINING, *(possible_codes(codes) if len(codes) > 2 else ()))
+    words = [key for key in codes if np.isnan(number(key))]
+    if marks := [key for key in codes if key in usual]:
+        signs = codes.keys() == {"-1", "0", "1"}
+        grave = not signs and not multi_label and _wins(crowd, [codes[key] for key in marks])
+    elif len(words) == 1 and len(codes) > 2 and not multi_label:
+        # Among numbers, it is a mark in an unusual spelling, or a rarer class such as "tie".
+        marks, grave = words, np.bincount(crowd.label).argmax() == codes[words[0]]
+    else:
+        return
+    values = [classes.values[codes[key]] for key in marks]
+    yield (
+        f"{'Warning: read' if grave else 'Read'} {listed(values)} as a class. "
+        f"If it means no answer, use --missing={shlex.quote(str(values[0]))}."
+    )
+
+
+def _stray_row(crowd: Crowd, classes: Classes) -> Iterator[str]:
+    """Totals and second headers have several values that are found nowhere else."""
+    holder = np.full(crowd.n_classes, -1)
+    holder[crowd.label] = crowd.item
+    holder[crowd.label[holder[crowd.label] != crowd.item]] = -1
+    private = np.flatnonzero(holder >= 0)
+    if crowd.n_items > 5 and len(private) > 1 and np.ptp(holder[private]) == 0:
+        yield (
+            f"Warning: only one item has the answers {listed([classes.values[k] for k in private])}"
+            ". If it is a row of totals or a second header, remove it."
+        )
 
 
 def _wins(crowd: Crowd, codes: list[int]) -> bool:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import shlex
 
 import numpy as np
 import pyarrow as pa
@@ -80,6 +81,43 @@ def test_minus_one_abstains_under_any_header_unless_it_is_a_class(vote):
     feelings = [[k] * 4 for k in (-1, -1, -1, 0, 1)] * 3
     assert vote([header, *feelings]).by_item["0"] == "-1"
     assert "agree on it as they would on a class" in vote(feelings).told
+
+
+@pytest.mark.parametrize("header", [[], [["lf_a", "lf_b", "lf_c", "lf_d"]]])
+@pytest.mark.parametrize("mark", ["(1)", "1-", "no vote"])
+def test_the_one_word_among_numbered_classes_may_be_a_mark(mark, header, vote):
+    warning = next(note for note in vote([*header, *sparse(mark)]).notes if "--missing" in note)
+    assert warning.startswith("Warning")
+    assert shlex.split(warning.removesuffix("."))[-1] == f"--missing={mark}"
+    assert vote([*header, *sparse(mark)], missing=mark).by_item == vote(sparse(-1)).by_item
+
+
+def test_a_rarer_word_among_numbers_gets_no_warning(vote):
+    found = vote([LONG, *([i, w, (1, 2, 1, 2, "tie")[i % 5]] for i in range(10) for w in "uv")])
+    assert "Read 'tie' as a class" in found.told and "Warning" not in found.told
+
+
+@pytest.mark.parametrize(
+    ("classes", "suspect"),
+    [
+        (range(1000), False),
+        (range(0, 1000, 9), False),
+        (range(-9, 10), False),
+        ([1, 2, 3, 999], True),
+        ([1, 2, 3, 88, 99], True),
+        ([-9, 0, 10, 20], True),
+    ],
+)
+def test_a_code_that_continues_the_other_classes_is_a_class(classes, suspect, vote):
+    rows = [[f"{k}{copy}", worker, k] for k in classes for copy in "ab" for worker in "uv"]
+    assert ("--missing" in vote([LONG, *rows]).told) == suspect
+
+
+@pytest.mark.parametrize("stray", [np.sum(sparse(-1), axis=0).tolist(), ["w", "x", "y", "z"]])
+def test_a_row_of_totals_or_titles_gets_a_warning(stray, vote):
+    table = [["lf_a", "lf_b", "lf_c", "lf_d"], *sparse(-1)]
+    assert "row of totals" in vote([*table, stray]).told
+    assert "row of totals" not in vote(table).told
 
 
 def test_zero_for_no_answer_gets_a_warning(vote):
