@@ -11,7 +11,7 @@ from crowdbench.core.signals import unwinding
 
 
 @contextmanager
-def naming(path: Path) -> Iterator[None]:
+def _naming(path: Path) -> Iterator[None]:
     """A disk error names the user's `path`, and not a draft of it or nothing."""
     try:
         yield
@@ -22,7 +22,7 @@ def naming(path: Path) -> Iterator[None]:
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A binary file that takes the place of `path` only if the block finishes."""
-    with naming(path), unwinding():
+    with _naming(path), unwinding():
         if path.exists() and not path.is_file() and not path.is_dir():
             # Such as /dev/stdout, which must not be replaced, and whose reader may stop early.
             with suppress(BrokenPipeError), path.open("wb") as device:

@@ -1,41 +1,25 @@
-"""A user's features: which rows are which items, and what each column holds."""
+"""A user's features: which rows are which items."""
 
 import os
 import re
-from collections.abc import Collection
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
-from crowdbench.core import limits
 from crowdbench.core.crowd import Array
 from crowdbench.core.errors import InputError
-from crowdbench.core.formats import ROLES, Source, column_key
-from crowdbench.core.spelling import class_key
+from crowdbench.core.formats import Source
+from crowdbench.core.spelling import column_key
 from crowdbench.core.wording import counted, listed
-from crowdbench.files.cells import Coded, as_index, factorized, in_order, texts
+from crowdbench.files.cells import Coded, factorized, in_order, texts
 from crowdbench.files.opening import file_and_tab
 from crowdbench.files.sheet import Sheet
 from crowdbench.inputs.encoder import FeatureEncoder
+from crowdbench.inputs.feature_columns import FeatureTable, encode_like, model_columns
 from crowdbench.inputs.ids import id_column, positions, with_header
-from crowdbench.inputs.numbers import Written, is_blank, usual_mark
 from crowdbench.inputs.options import Reading
 from crowdbench.inputs.sources import open_sheet
-
-_ANSWER_KEYS = {*ROLES["gold"], *ROLES["label"], *ROLES["worker"], "class", "target"}
-
-
-@dataclass(frozen=True, eq=False)
-class FeatureTable:
-    """A row for each id, in the order of the ids."""
-
-    ids: pd.Index
-    table: pd.DataFrame
-    name: str
-    separator: str = ""
 
 
 def _one_row_each(item: Coded, table: pd.DataFrame, sheet: Sheet) -> FeatureTable:
@@ -153,94 +137,13 @@ def _with_rows(sheet: Sheet) -> Sheet:
     return Sheet(sheet.name, pd.concat(parts, axis=1))
 
 
-def _typed(
-    features: FeatureTable, words: Collection[str], numeric: Collection[str] = ()
-) -> pd.DataFrame:
-    """Floats for columns of numbers, and text for the rest. `words` and `numeric` are settled."""
-    columns: dict[str, Any] = {}
-    written: dict[str, Written] = {}
-    for name, column in features.table.items():
-        if column.dtype.kind in "iufb" and name not in words:
-            columns[name] = column.to_numpy(dtype=float, na_value=np.nan)
-            continue
-        cells = texts(column)
-        if name not in words:
-            lower = pc.utf8_lower(cells)
-            yes, no = pc.equal(lower, "true"), pc.equal(lower, "false")
-            maybe = Written(pc.if_else(yes, "1", pc.if_else(no, "0", cells)))
-            if name in numeric or maybe.is_numeric():
-                written[name] = maybe
-        columns[name] = as_index(pc.if_else(is_blank(cells), None, cells))
-    mark = usual_mark(list(written.values()), features.separator)
-    for name, column in written.items():
-        columns[name] = column.values(mark, f"The column {name!r} of {features.name}")
-    return pd.DataFrame(columns)
-
-
-def _respelled(table: pd.DataFrame, categories: Collection[str]) -> pd.DataFrame:
-    """With one spelling for each category, as for classes."""
-    for name in categories:
-        column = factorized(table[name])
-        table[name] = np.array([*map(class_key, column.texts), None], object)[column.codes]
-    return table
-
-
-def _kind(column: pd.Series) -> str:
-    if column.dtype.kind == "f":
-        return "number"
-    cells = column.dropna()
-    distinct = cells.nunique()
-    sample = cells.iloc[:: len(cells) // 1000 + 1].tolist()
-    words = np.mean([len(re.findall(r"[\u3040-\u9fff]|\S+", cell)) for cell in sample] or [0])
-    if words >= 2 and (distinct > len(cells) / 2 or (distinct > 30 and words >= 4)):
-        return "text"
-    return "id" if distinct == len(cells) > 8 else "category"
-
-
-def fit_features(
-    features: FeatureTable, reading: Reading, notes: list[str]
-) -> tuple[FeatureEncoder, Array]:
-    """An encoder for the table's columns, and the table encoded."""
-    source = Source(Sheet(features.name, features.table))
-    as_text = source.columns(reading.text_column) if reading.text_column else []
-    if reading.text_column and not as_text:
-        raise InputError(f"{features.name} has no column {reading.text_column!r}.")
-    if len(features.table.columns) == 1:
-        as_text = as_text or source.columns("text")
-    dropped = {
-        name: "it may hold answers" if column_key(name) in _ANSWER_KEYS else "it has no name"
-        for name in features.table
-        if name not in as_text and (column_key(name) in _ANSWER_KEYS or name == "Unnamed: 0")
-    }
-    kept = features.table.drop(columns=list(dropped))
-    table = _typed(FeatureTable(features.ids, kept, features.name, features.separator), as_text)
-    kinds = {name: "text" if name in as_text else _kind(table[name]) for name in table}
-    for name in [name for name, kind in kinds.items() if kind == "id"]:
-        dropped[name] = "no value repeats; --text-column reads it as text"
-        del kinds[name]
-    reasons = [f"Left out the feature {listed([name])}: {why}." for name, why in dropped.items()]
-    if not kinds:
-        raise InputError(" ".join([f"{features.name} has no usable feature column.", *reasons]))
-    table = _respelled(table, [name for name in kinds if kinds[name] == "category"])
-    encoder = FeatureEncoder.fit(table[list(kinds)], [n for n in kinds if kinds[n] == "text"])
-    limits.check(len(table) * encoder.width, limits.FEATURE_CELLS, "encoded cells", features.name)
-    tally = [
-        counted(count, f"{kind} column")
-        for kind in ("number", "category", "text")
-        if (count := list(kinds.values()).count(kind))
-    ]
-    size = counted(len(table), "item")
-    notes += [f"Features: {', '.join(tally)} for {size}, from {features.name}.", *reasons]
-    return encoder, encoder.transform(table)
-
-
 def encode_new(
     given: Any, encoder: FeatureEncoder, reading: Reading, notes: list[str]
 ) -> tuple[pd.Index, Array]:
     """The ids and the encoded features of new items, for an encoder that is already fitted."""
     sheet = _with_rows(with_header(open_sheet(given, "features", reading), None, notes))
     source, table = Source(sheet, item_column=reading.item_column), sheet.table
-    found = _model_columns(sheet, encoder)
+    found = model_columns(sheet, encoder)
     used = dict.fromkeys(found.values())
     if reading.item_column:
         candidates = [source.choose(table, "item")]
@@ -252,30 +155,3 @@ def encode_new(
     item = factorized(table[candidates[0]] if candidates else table.index)
     features = _one_row_each(item, table[list(used)].set_axis(list(found), axis=1), sheet)
     return features.ids, encode_like(features, encoder)
-
-
-def encode_like(features: FeatureTable, encoder: FeatureEncoder) -> Array:
-    """The features as an encoder that is already fitted takes them."""
-    found = _model_columns(Sheet(features.name, features.table), encoder)
-    table = features.table[list(found.values())].set_axis(list(found), axis=1)
-    limits.check(len(table) * encoder.width, limits.FEATURE_CELLS, "encoded cells", features.name)
-    numeric = {name for name, plan in encoder.columns.items() if "fill" in plan}
-    categories = [name for name, plan in encoder.columns.items() if "categories" in plan]
-    typed = _typed(replace(features, table=table), found.keys() - numeric, numeric)
-    return encoder.transform(_respelled(typed, categories))
-
-
-def _model_columns(sheet: Sheet, encoder: FeatureEncoder) -> dict[str, str]:
-    """The sheet's column for each of the encoder's."""
-    source, table = Source(sheet), sheet.table
-    if sheet.matrix is not None:
-        if len(table.columns) != len(encoder.columns):
-            raise InputError(
-                f"{sheet.name} has {counted(len(table.columns), 'column')}; "
-                f"the model needs {len(encoder.columns)}."
-            )
-        return dict(zip(encoder.columns, table, strict=True))
-    found = {name: [name] if name in table else source.columns(name) for name in encoder.columns}
-    if lacking := [name for name, columns in found.items() if not columns]:
-        raise InputError(f"{sheet.name} lacks the model's feature columns {listed(lacking, 10)}.")
-    return {name: columns[0] for name, columns in found.items()}

@@ -18,7 +18,8 @@ from crowdbench.inputs.answers import Tidy, tidy
 from crowdbench.inputs.audit import first_rows, read_audit
 from crowdbench.inputs.classes import NOT_CLASSES, Classes, find_classes
 from crowdbench.inputs.encoder import FeatureEncoder
-from crowdbench.inputs.features import encode_like, fit_features, read_features
+from crowdbench.inputs.feature_columns import encode_like, fit_features
+from crowdbench.inputs.features import read_features
 from crowdbench.inputs.gold import Gold, coded_gold, collect, read_gold
 from crowdbench.inputs.ids import checked_positions
 from crowdbench.inputs.layouts import find_answers
@@ -134,28 +135,32 @@ def load(
         raise InputError(f"{name} holds no answers: nobody chose any label.")
     crowds = _crowds(kept, moved, len(items), classes, matrix, reading.ordinal or ordered, name)
     notes += check_crowd(crowds[0], classes, kept, bool(categories), reading, name)
-    workers = "unnamed workers" if kept.anonymous else counted(len(kept.worker.values), "worker")
-    summary = (
-        f"Read {name} ({layout}): {counted(len(crowds[0].item), 'answer')} from "
-        f"{workers} on {counted(len(kept.item.values), 'item')}"
-        f"; {counted(len(classes.values), 'label' if kept.multi_label else 'class')}"
-        f"{', several to an answer' if kept.multi_label else ''}: {listed(classes.values, 8)}."
-    )
+    shape = len(items), classes.codes, kept.multi_label
     return Annotations(
-        crowds,
-        items,
-        kept.worker.values,
-        classes.values,
-        kept.multi_label,
-        coded_gold(truths, len(items), classes.codes, kept.multi_label) if truths else None,
-        encoder,
-        has_features,
-        [summary, *read_notes, *notes],
-        name,
-        paths,
-        coded_gold(sample, len(items), classes.codes, kept.multi_label) if sample else None,
-        first_rows(every) if sample else None,
-        kept.anonymous,
+        crowds=crowds,
+        items=items,
+        workers=kept.worker.values,
+        classes=classes.values,
+        multi_label=kept.multi_label,
+        gold=coded_gold(truths, *shape) if truths else None,
+        encoder=encoder,
+        has_features=has_features,
+        notes=[f"Read {name} ({layout}): {_size(kept, crowds[0], classes)}.", *read_notes, *notes],
+        name=name,
+        inputs=paths,
+        audit=coded_gold(sample, *shape) if sample else None,
+        first_rows=first_rows(every) if sample else None,
+        anonymous=kept.anonymous,
+    )
+
+
+def _size(kept: Tidy, crowd: Crowd, classes: Classes) -> str:
+    workers = "unnamed workers" if kept.anonymous else counted(len(kept.worker.values), "worker")
+    return (
+        f"{counted(len(crowd.item), 'answer')} from {workers} on "
+        f"{counted(len(kept.item.values), 'item')}; "
+        f"{counted(len(classes.values), 'label' if kept.multi_label else 'class')}"
+        f"{', several to an answer' if kept.multi_label else ''}: {listed(classes.values, 8)}"
     )
 
 
