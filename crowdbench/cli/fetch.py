@@ -23,7 +23,8 @@ def command(
         list[str] | None, typer.Argument(metavar="[DATASET]...", help="By default, all of them.")
     ] = None,
     dataset: Annotated[
-        list[str] | None, typer.Option("-d", "--dataset", metavar="NAME", help="The same.")
+        list[str] | None,
+        typer.Option("-d", "--dataset", metavar="NAME", help="The same as DATASET. Repeatable."),
     ] = None,
     suite: Annotated[
         str | None, typer.Option(metavar="NAME|FILE.toml", help="The datasets of this suite.")

@@ -14,6 +14,9 @@ from crowdbench.files.sheet import Sheet
 from crowdbench.inputs.options import Reading
 from crowdbench.plugins import registry
 
+Found = tuple[str, str, Answers, list[str]]
+"""A source's name, its format's, its answers and notes."""
+
 _FLAGS = ("item_column", "worker_column", "label_column", "question")
 _RECORD_KEYS = {key for role in ("item", "id", "label", "value") for key in ROLES[role]}
 _RECORD_KEYS |= {"annotations", "annotators", "ratings", "responses", "votes"}
@@ -30,14 +33,8 @@ class _Watched(Source):
         return super().__getattribute__(name)
 
 
-def find_answers(
-    sheet: Sheet, reading: Reading, used_elsewhere: Collection[str] = ()
-) -> tuple[str, str, Answers, list[str]]:
-    """The file's name, its format's, the answers and notes.
-
-    `used_elsewhere` are the flags that may be meant for the gold or the features.
-    """
-    sheet = _unkeyed(sheet)
+def find_answers(sheet: Sheet, reading: Reading, used_elsewhere: Collection[str]) -> Found:
+    """`used_elsewhere` are the flags that may be meant for the gold or the features."""
     try:
         layout, found = _read(sheet, reading, used_elsewhere)
     except InputError as error:  # What was lost on opening may be the cause.
@@ -47,7 +44,7 @@ def find_answers(
     return sheet.name, layout, found, [*sheet.notes, *sheet.title_notes(), *found.notes]
 
 
-def _unkeyed(sheet: Sheet) -> Sheet:
+def unkeyed(sheet: Sheet) -> Sheet:
     """JSON of the form {id: record}, or {id: [answers]}, as a table with its keys for a column."""
     if not isinstance(sheet.json, dict) or not sheet.json or not sheet.table.empty:
         return sheet

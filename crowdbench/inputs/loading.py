@@ -1,7 +1,7 @@
 """Answers, gold and features as the user holds them -> crowds, and the names behind the codes."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,6 @@ from crowdbench.inputs.feature_columns import encode_like, fit_features
 from crowdbench.inputs.features import read_features
 from crowdbench.inputs.gold import Gold, coded_gold, collect, read_gold
 from crowdbench.inputs.ids import checked_positions
-from crowdbench.inputs.layouts import find_answers
 from crowdbench.inputs.options import Reading
 from crowdbench.inputs.plausibility import answer_once_each, check_classes, check_crowd
 from crowdbench.inputs.several import each_source, read_all
@@ -99,9 +98,7 @@ def load(
         features = reading.text_column
     shared = ["item_column"] * (features is not None)
     shared += ["item_column", "label_column", "question"] * (gold is not None)
-    name, layout, found, read_notes = read_all(
-        sources, reading, partial(find_answers, used_elsewhere=shared)
-    )
+    name, layout, found, read_notes = read_all(sources, reading, shared)
     notes: list[str] = []
     kept = tidy(found, reading, name, notes)
     if kept.multi_label and reading.ordinal:

@@ -35,11 +35,15 @@ class Reading:
             "a".encode(self.encoding or "utf-8")
         except (LookupError, ValueError) as error:
             raise InputError(f"Unknown encoding {self.encoding!r}.") from error
-        if isinstance(self.missing, str):
-            object.__setattr__(self, "missing", [self.missing])
         if isinstance(self.classes, str):
             names = next(csv.reader([" ".join(self.classes.splitlines())], skipinitialspace=True))
             object.__setattr__(self, "classes", [name.strip() for name in names if name.strip()])
+        for field in ("missing", "classes"):  # One value, or any collection, such as an array.
+            if (given := getattr(self, field)) is not None:
+                several = isinstance(given, Iterable) and not isinstance(given, str)
+                values = given if several else [given]
+                plain = [value.item() if hasattr(value, "item") else value for value in values]
+                object.__setattr__(self, field, plain)
 
     def marks(self, usual: Iterable[Any]) -> set[str]:
         """The class keys that mean no answer: the user's or the usual, but no declared class."""

@@ -1,7 +1,7 @@
 """Several sources of answers, such as a file a week or a file a judge, as one."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,12 +16,9 @@ from crowdbench.core.wording import counted, listed
 from crowdbench.files.cells import as_index, factorized, series, texts
 from crowdbench.files.opening import file_and_tab
 from crowdbench.files.sheet import Sheet
+from crowdbench.inputs.layouts import Found, find_answers, unkeyed
 from crowdbench.inputs.options import Reading
 from crowdbench.inputs.sources import open_sheet
-
-Found = tuple[str, str, Answers, list[str]]
-"""A source's name, its format, its answers and notes."""
-Reader = Callable[[Sheet, Reading], Found]
 
 
 def each_source(answers: Any) -> list[Any]:
@@ -43,17 +40,24 @@ def _names(sources: Sequence[Any]) -> list[str]:
     return names if len(set(names)) > 1 else folders
 
 
-def _read(sheet: Sheet, worker: str, reading: Reading, read: Reader) -> tuple[Found, bool]:
+def _read(
+    sheet: Sheet, worker: str, reading: Reading, used_elsewhere: Collection[str]
+) -> tuple[Found, bool]:
     """And whether the source names no worker, so that it is one."""
     source = Source(sheet)
     try:
-        name, layout, found, notes = read(sheet, reading)
+        name, layout, found, notes = find_answers(sheet, reading, used_elsewhere)
     except InputError:
         named = reading.worker_column or reading.input_format
         if named or source.columns(role="worker") or source.columns(role="user"):
             raise
-        table = Sheet(sheet.name, sheet.table.assign(worker=worker))
-        name, layout, found, notes = read(table, replace(reading, input_format="long"))
+        keyed = isinstance(sheet.json, dict) and sheet.table.empty  # {item: label}
+        table = (open_sheet(sheet.json, "label", reading) if keyed else sheet).table
+        name, layout, found, notes = find_answers(
+            Sheet(sheet.name, table.assign(worker=worker)),
+            replace(reading, input_format="long"),
+            used_elsewhere,
+        )
         return (name, layout, found, [*sheet.notes, *notes]), True
     workers = [] if found.worker is None else factorized(found.worker).texts
     if len(workers) != 1 or not source.columns(*workers):
@@ -89,14 +93,15 @@ def _clashes(parts: Sequence[Answers], whole: Answers) -> int:
     return int(np.count_nonzero(differs & (source[first] != source[second])))
 
 
-def read_all(sources: Sequence[Any], reading: Reading, read: Reader) -> Found:
+def read_all(sources: Sequence[Any], reading: Reading, used_elsewhere: Collection[str]) -> Found:
     """Ids mean the same in every source."""
+    sheets = (unkeyed(open_sheet(given, "answers", reading)) for given in sources)
     if len(sources) == 1:
-        return read(open_sheet(sources[0], "answers", reading), reading)
+        return find_answers(next(sheets), reading, used_elsewhere)
     workers = _names(sources)
     each = [
-        _read(open_sheet(given, "answers", reading), worker, reading, read)
-        for given, worker in zip(sources, workers, strict=True)
+        _read(sheet, worker, reading, used_elsewhere)
+        for sheet, worker in zip(sheets, workers, strict=True)
     ]
     _, layouts, parts, told = zip(*(found for found, _ in each), strict=True)
     notes = list(dict.fromkeys(note for lines in told for note in lines))

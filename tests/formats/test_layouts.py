@@ -97,6 +97,39 @@ def test_a_snorkel_array():
     assert labels["label"].tolist() == [0, 1, pd.NA]
 
 
+def test_a_dictionary_of_columns_is_a_table():
+    answers = {"item": [1, 1, 2], "worker": np.array([7, 8, 7]), "label": ("a", "a", "b")}
+    labels = cb.aggregate(answers, "majority-vote", gold={"item": [2], "gold": ["a"]}).labels
+    assert labels[["item", "label", "n_answers"]].to_numpy().tolist() == [[1, "a", 2], [2, "a", 1]]
+
+
+@pytest.mark.parametrize("kind", [list, iter, np.array, pd.Index, pd.Series])
+def test_marks_and_classes_come_in_any_collection(kind):
+    answers = pd.DataFrame({"item": [1, 1, 2], "worker": [7, 8, 7], "label": [0, -1, 1]})
+    for missing in (-1, kind([-1, -9])):
+        result = cb.aggregate(answers, "majority-vote", missing=missing, classes=kind([2, 1, 0]))
+        assert result.labels.filter(like="p_").to_numpy().tolist() == [[0, 0, 1], [0, 1, 0]]
+
+
+JUDGES = {
+    "a text that repeats": lambda said: [
+        {"id": k, "text": "the prompt", "label": label} for k, label in said.items()
+    ],
+    "labels by id": lambda said: said,
+    "records by id": lambda said: {k: {"label": label, "why": k} for k, label in said.items()},
+}
+
+
+@pytest.mark.parametrize("shape", JUDGES)
+def test_a_file_for_each_judge(shape, tmp_path):
+    for judge, labels in {"u": "aab", "v": "abb", "w": "bab"}.items():
+        said = dict(zip("xyz", labels, strict=True))
+        (tmp_path / f"{judge}.json").write_text(json.dumps(JUDGES[shape](said)))
+    result = cb.aggregate(sorted(tmp_path.glob("*.json")), "majority-vote")
+    assert result.labels.set_index("item")["label"].to_dict() == {"x": "a", "y": "a", "z": "b"}
+    assert sorted(result.workers["worker"]) == ["u", "v", "w"]
+
+
 def test_mace(read):
     assert read("a,,b\n,a,a\nb,b,\n") == ["0 0 a", "0 2 b", "1 1 a", "1 2 a", "2 0 b", "2 1 b"]
 

@@ -112,8 +112,9 @@ def _item_columns(source: cb.Source, taken: list[str]) -> tuple[str, str | None]
     spare = (
         [name for name in table if name not in (*taken, *names)] if len(table.columns) > 3 else []
     )
-    if not source.item_column and not source.columns(role="item"):
-        # A column called `id` often numbers the rows.
+    named = source.item_column or source.columns(role="item")
+    if not named and not (taken[0] and len(set(map(str, _sample(source, taken[0])))) == 1):
+        # A column called `id` often numbers the rows. Only a lone worker's items never repeat.
         repeating = [name for name in names if len(set(words(table[name]))) < len(table[:SAMPLE])]
         if not repeating and spare and taken[0] and len(set(words(table[taken[0]]))) > 1:
             raise cb.InputError(
