@@ -20,7 +20,7 @@ NAMES_SHOWN = 10
 
 def command(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[DATASET]...", help="By default, all of them.")
+        list[str] | None, typer.Argument(metavar="DATASET", help="By default, all of them.")
     ] = None,
     dataset: Annotated[
         list[str] | None,
