@@ -131,8 +131,9 @@ def rank(
     over_items = item_scores is not None and metric == "accuracy"
     units = pd.DataFrame()
     if len(shared):
-        units = item_scores if over_items else by_dataset(shared, metric).groupby("family").mean()
-        units = units[methods].dropna()
+        by_family = by_dataset(shared, metric).groupby("family").mean()
+        units = (item_scores if item_scores is not None and over_items else by_family)[methods]
+        units = units.dropna()
         datasets = ranked.groupby(["aggregator", "family", "dataset"])[["ece", "seconds"]].mean()
         table = table.join(datasets.groupby(level=[0, 1]).mean().groupby(level=0).mean())
         if reference not in methods:

@@ -11,7 +11,6 @@ from crowdbench.benchmark import cards
 from crowdbench.benchmark.storage.about import About, Card
 from crowdbench.benchmark.storage.score_table import Scores
 from crowdbench.benchmark.suites import PLAIN
-from crowdbench.core.wording import counted
 from crowdbench.plugins import registry
 from crowdbench.scoring.ranking import Ranking, by_dataset, comparable, complete, rank, table_name
 
@@ -97,7 +96,8 @@ class Board:
         for method in self.scores:
             families = self.scores.index.unique("family")
             if count := families.isin(self.developed_on(method)).sum():
-                these = f"{count} of these {counted(len(families), 'family')}"
+                these = f"{count} of these {len(families)} families"
+                these = "all of this data" if count == len(families) else these
                 yield f"{method} was developed on {these}, which may flatter it."
 
 

@@ -16,7 +16,8 @@ function titleOf(view, { table, metric, datasets, direction }) {
 function notesOf(view, { table, metric, methods, families, datasets }) {
   const developed = methods.flatMap(({ name, developedOn }) => {
     const count = families.filter((family) => developedOn.includes(family)).length;
-    return count ? `${name} was developed on ${count} of these ${counted(families.length, "family", "families")}, which may flatter it.` : [];
+    const these = count === families.length ? "all of this data" : `${count} of these ${families.length} families`;
+    return count ? `${name} was developed on ${these}, which may flatter it.` : [];
   });
   const chosenReference = asked().get("reference") === view.reference || view.reference === DATA.reference;
   return [
