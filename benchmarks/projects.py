@@ -61,12 +61,6 @@ def intervals(crowd: RealCrowd, method: str, seed: int) -> Rows:
         yield "shares: coverage, classes under 5%", covered[rare].mean()
     yield "shares: width over the audit's alone", widths[true > 0].mean()
     yield "shares: the same, commonest class", widths[true.argmax()]
-    if seed % 4 == 0:
-        right = crowd.answers["label"] == crowd.truth[crowd.answers["item"]].array
-        workers = result.workers.set_index("worker").dropna(subset="accuracy_low")
-        actual = right.groupby(crowd.answers["worker"]).mean()[workers.index]
-        inside = actual.between(workers["accuracy_low"] - 1e-9, workers["accuracy_high"] + 1e-9)
-        yield "workers: coverage", inside.mean()
 
 
 def next_answers(crowd: RealCrowd, method: str, seed: int) -> Rows:

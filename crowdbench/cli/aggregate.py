@@ -27,7 +27,7 @@ Output = Annotated[
 Files = Annotated[
     list[str],
     typer.Argument(
-        metavar="FILE...", help="The annotations, in one file or more; - for standard input."
+        metavar="FILE", help="The annotations, in one file or more; - for standard input."
     ),
 ]
 Method = Annotated[
