@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from crowdbench.core.errors import InputError
@@ -37,6 +37,11 @@ ROLES = {
     ),
 }
 """The usual names of columns. `id`, `user` and `value` are weaker hints of the role above them."""
+
+
+@lru_cache(maxsize=1024)
+def _wanted(names: tuple[str, ...], role: str | None) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*map(column_key, names), *(ROLES[role] if role else ())]))
 
 
 class Source:
@@ -89,8 +94,8 @@ class Source:
         `role` adds the usual names for `item`, `worker`, `label` or `gold`, or the less certain
         ones for the first three: `id`, `user`, `value`.
         """
-        keys = dict.fromkeys([*map(column_key, names), *(ROLES[role] if role else ())])
-        found = [name for key in keys for name in self._keys.get(key, ())]
+        keys = self._keys
+        found = [name for key in _wanted(names, role) if key in keys for name in keys[key]]
         # A platform's own `_golden` says that an item is a test question, not what is true.
         return [name for name in found if name[0] != "_"] if role == "gold" else found
 

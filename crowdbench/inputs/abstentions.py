@@ -56,9 +56,11 @@ def numeric_marks(
     """More marks for no answer. Only a `dense` table, which has no gaps, has need of one."""
     if not 2 < len(label.values) <= _MOST_CLASSES:
         return set()
-    spelled = [class_key(value) for value in label.texts]
+    spelled = [class_key(value) for value in label.values.tolist()]
     keys = sorted({key for key in spelled if key in _SENTINELS or key not in marks})
     if len(keys) < 3 or not all(key in _SENTINELS or key.isdigit() for key in keys):
+        return set()
+    if set(_SENTINELS).isdisjoint(keys) and not (dense and keys[0] == "0"):
         return set()
     rows = np.flatnonzero(item.codes[: 200 * _ITEMS].view(np.uint32) < _ITEMS)
     column = np.array([keys.index(k) if k in keys else -1 for k in [*spelled, ""]])

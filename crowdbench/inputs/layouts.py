@@ -22,15 +22,19 @@ _RECORD_KEYS = {key for role in ("item", "id", "label", "value") for key in ROLE
 _RECORD_KEYS |= {"annotations", "annotators", "ratings", "responses", "votes"}
 
 
+def _watched(flag: str) -> Any:
+    def get(source: "_Watched") -> Any:
+        source.heeded.add(flag)
+        return vars(source)[flag]
+
+    return property(get, lambda source, value: vars(source).update({flag: value}))
+
+
 class _Watched(Source):
     """Remembers which flags a format has looked at."""
 
     heeded: set[str]
-
-    def __getattribute__(self, name: str) -> Any:
-        if name in _FLAGS:
-            self.heeded.add(name)
-        return super().__getattribute__(name)
+    item_column, worker_column, label_column, question = map(_watched, _FLAGS)
 
 
 def find_answers(sheet: Sheet, reading: Reading, used_elsewhere: Collection[str]) -> Found:

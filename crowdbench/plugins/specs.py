@@ -138,7 +138,7 @@ def takes_list(plugin: Any, key: str) -> bool:
 def configure(plugin: Any, options: dict[str, str]) -> Any:
     """Make an instance of a registered class, or vary a registered instance."""
     cls = plugin if isinstance(plugin, type) else type(plugin)
-    fields = _fields(cls)
+    fields = _fields(cls) if options else {}
     values = {}
     for key, text in options.items():
         if key not in fields:

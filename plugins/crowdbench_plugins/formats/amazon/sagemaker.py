@@ -19,7 +19,7 @@ class SageMaker(cb.Format):
             return 0.9
         if source.columns("answerContent") and source.columns("workerId"):
             return 0.9
-        answers = source.table[source.columns("answers")].iloc[:1].to_numpy().ravel()
+        answers = (cell for name in source.columns("answers") for cell in source.table[name][:1])
         return 0.9 * any("answerContent" in str(cell) for cell in answers)
 
     def read(self, source: cb.Source) -> cb.Answers:

@@ -1,8 +1,12 @@
 """Cells that hold lists, and the evidence that those are answers or workers."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any
+
+import numpy as np
 
 import crowdbench as cb
 from crowdbench.kit.formats import Record, class_key, column_cells
@@ -10,6 +14,7 @@ from crowdbench_plugins.formats.tables.sampling import words
 
 _ROWS = 200
 _FEW = 12
+_PLAIN = {str, int, float, bool, type(None)}
 _ANSWER = re.compile(
     r"label|annotation|answer|vote|rating|response|judge?ment|choice|score|class|value|prediction"
 )
@@ -34,10 +39,15 @@ def lists_in(column: Any, source: cb.Source) -> list[Any]:
     """Each cell as a list or an object. Text is cut at bars, semicolons or commas."""
     cells = column_cells(column)
     text = "\n".join(cell for cell in cells if isinstance(cell, str))
-    joiner = next((each for each in "|;," if each in text), ",")
-    if joiner not in text and len(set(text.split())) <= _FEW and not is_worker(column.name):
-        joiner = " " if any(len(p := t.split()) > len(set(p)) for t in text.splitlines()) else ","
+    joiner = _joiner(text, column.name)
     return [_parts(cell, joiner, source) for cell in cells]
+
+
+def _joiner(text: str, name: str) -> str:
+    joiner = next((each for each in "|;," if each in text), ",")
+    if joiner in text or " " not in text or len(set(text.split())) > _FEW or is_worker(name):
+        return joiner
+    return " " if any(len(p := t.split()) > len(set(p)) for t in set(text.splitlines())) else ","
 
 
 def _parts(cell: Any, joiner: str, source: cb.Source) -> Any:
@@ -61,9 +71,21 @@ def are_all(values: Any, kind: Any) -> bool:
     return all(isinstance(value, kind) for value in values)
 
 
+def candidates(source: cb.Source) -> Iterator[Any]:
+    """The columns whose first cells may hold lists, which is much quicker to see than the lists."""
+    for name, column in islice(source.table.items(), 200):
+        if column.dtype.kind in "iufb":
+            continue
+        cells = np.asarray(column.array[:_ROWS], object).tolist()
+        if {*map(type, cells)} <= _PLAIN:
+            text = "\n".join(cell.strip() for cell in set(cells) if isinstance(cell, str))
+            if not any(sign in text for sign in ("[", "{", _joiner(text, name))):
+                continue
+        yield column
+
+
 def samples_of(source: cb.Source) -> Samples:
-    table = source.table.iloc[:_ROWS, :200]
-    found = {name: lists_in(cells, source) for name, cells in table.items()}
+    found = {column.name: lists_in(column.iloc[:_ROWS], source) for column in candidates(source)}
     return {
         name: cells
         for name, cells in found.items()

@@ -12,6 +12,7 @@ from crowdbench_plugins.formats.tables.counts import evidence, votes_of
 from crowdbench_plugins.formats.tables.list_cells import (
     answer_columns,
     are_all,
+    candidates,
     is_answer,
     is_worker,
     lists_in,
@@ -29,10 +30,11 @@ class Lists(cb.Format):
     name = "lists"
 
     def detect(self, source: cb.Source) -> float:
+        if next(candidates(source), None) is None:
+            return 0
         ids = source.columns(source.item_column or "", role="item") + source.columns(role="id")
-        sampled = [words(source.table[name]) for name in ids]
         by_worker = source.columns(role="worker") or source.columns(role="user")
-        if by_worker and ids and all(len(set(cells)) < 0.6 * len(cells) for cells in sampled):
+        if by_worker and ids and all(_repeats(source.table[name]) for name in ids):
             return 0  # A row for each answer, whatever commas its cells hold.
         samples = samples_of(source)
         names = answer_columns(source, samples)
@@ -104,6 +106,11 @@ class Lists(cb.Format):
                     f"lengths: {len(cell)} for answers and {len(workers[row])} for workers."
                 )
             yield from ((row, *pair) for pair in pairs or [("nobody", None)])
+
+
+def _repeats(column: Any) -> bool:
+    cells = words(column)
+    return len(set(cells)) < 0.6 * len(cells)
 
 
 def _is_tally(entry: Any) -> bool:

@@ -2,7 +2,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import crowdbench as cb
-from crowdbench.kit.formats import column_cells, determines, listed
+from crowdbench.kit.formats import class_key, column_cells, determines, listed
 from crowdbench_plugins.formats.tables.sampling import SAMPLE, name_words, words
 
 _WEAKER = {"item": "id", "worker": "user", "label": "value"}
@@ -35,7 +35,8 @@ class Long(cb.Format):
         item, topic = _item_columns(source, [worker, label])
         if len({item, worker, label}) < 3:
             raise cb.InputError("The item, worker and label must be three different columns.")
-        if [cell[:2] for n in (item, label) for cell in words(table[n][:1])].count('["') == 2:
+        items, labels = table[item], table[label]
+        if len(items) and all(class_key(c.array[0]).startswith('["') for c in (labels, items)):
             raise cb.InputError(
                 f"{source.name} has lists in both {item!r} and {label!r}. Give each answer a "
                 "row, or each item."
@@ -57,9 +58,9 @@ class Long(cb.Format):
                 {str(c) for name in asked_in for c in column_cells(table[name][:1])} | {label}
             )
         return cb.Answers(
-            table[item],
+            items,
             table[worker] if worker else None,
-            table[label],
+            labels,
             left_out=left_out,
             fields=table,
             notes=notes + _unread(source, {item, worker, label, topic}),

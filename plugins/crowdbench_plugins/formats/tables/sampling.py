@@ -24,17 +24,18 @@ _GRIDS: WeakKeyDictionary[cb.Source, Grid] = WeakKeyDictionary()
 _key = lru_cache(maxsize=4096, typed=True)(class_key)
 
 
+def _keys(cells: list[Any]) -> list[str]:
+    return [_key(cell) if type(cell) in (str, int) else class_key(cell) for cell in cells]
+
+
 def words(column: Any) -> list[str]:
-    return [class_key(cell) for cell in column_cells(column.iloc[:SAMPLE])]
+    return _keys(column_cells(column.iloc[:SAMPLE]))
 
 
 def grid_of(table: Any) -> Grid:
     size = min(SAMPLE, max(200, _SAMPLE_CELLS // (len(table.columns) + 1)))
     columns = table.iloc[:size].to_numpy(object).T.tolist()
-    return {
-        name: [_key(cell) if type(cell) in (str, int) else class_key(cell) for cell in column]
-        for name, column in zip(table.columns.tolist(), columns, strict=True)
-    }
+    return dict(zip(table.columns.tolist(), map(_keys, columns), strict=True))
 
 
 def grid(source: cb.Source) -> Grid:
