@@ -13,15 +13,21 @@ from crowdbench.core.crowd import Array
 from crowdbench.core.errors import InputError
 from crowdbench.core.spelling import text
 
-TEXT = pd.ArrowDtype(pa.large_string())
+_EMPTY = pa.scalar("", pa.large_string())
+_NATIVE = pd.Series([""]).dtype
+_INDEX_TEXT = _NATIVE if isinstance(_NATIVE, pd.StringDtype) else pd.StringDtype("pyarrow")
+
+
+def _converted(values: Any, kind: Any = None) -> Any:
+    try:
+        return pa.array(values, kind)
+    except UnicodeError as error:
+        raise InputError(f"A cell holds text that is not valid Unicode: {error}.") from error
 
 
 def arrow(values: Any, kind: Any = None) -> Any:
     """One contiguous Arrow array."""
-    try:
-        array = pa.array(values, kind)
-    except UnicodeError as error:
-        raise InputError(f"A cell holds text that is not valid Unicode: {error}.") from error
+    array = _converted(values, kind)
     return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 
 
@@ -31,12 +37,16 @@ def _is_text(dtype: Any) -> bool:
     return isinstance(dtype, pd.StringDtype)
 
 
+def _filled(strings: Any) -> Any:
+    return strings.fill_null(_EMPTY) if strings.null_count else strings
+
+
 def texts(values: Any) -> Any:
     """`text` of each cell of a Series or Index, as an Arrow array."""
     if _is_text(values.dtype):
-        return pc.utf8_trim_whitespace(arrow(values).cast(pa.large_string())).fill_null("")
+        return _filled(pc.utf8_trim_whitespace(arrow(values.array).cast(pa.large_string())))
     if values.dtype.kind in "iu":
-        return arrow(values).cast(pa.large_string()).fill_null("")
+        return _filled(arrow(values).cast(pa.large_string()))
     return arrow([text(value) for value in values.tolist()], pa.large_string())
 
 
@@ -45,10 +55,7 @@ def flags(mask: Any) -> Array:
 
 
 def as_index(strings: Any) -> pd.Index:
-    return pd.Index(pd.array(strings, dtype="str" if _NATIVE_TEXT else "string[pyarrow]"))
-
-
-_NATIVE_TEXT = isinstance(pd.Series([""]).dtype, pd.StringDtype)
+    return pd.Index(_INDEX_TEXT.__from_arrow__(strings), copy=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +72,7 @@ class Coded:
 
     def recoded(self, new: Array, values: pd.Index) -> "Coded":
         """With code `k` turned into `new[k]`."""
-        return Coded(np.append(new, -1).astype(np.int32)[self.codes], values)
+        return Coded(np.concatenate([new, [-1]], dtype=np.int32)[self.codes], values)
 
     def take(self, rows: Array) -> "Coded":
         """Some rows, without the values that none of them has."""
@@ -89,21 +96,51 @@ def factorized(values: Any) -> Coded:
         inner = factorized(column.cat.categories)
         coded = Coded(column.cat.codes.to_numpy(), inner.values).recoded(inner.codes, inner.values)
         return coded.take(np.arange(len(column)))
-    if not _is_text(column.dtype) and column.dtype.kind not in "iufb":
+    if _is_text(column.dtype):
+        return _trimmed(*_encoded(_converted(column.array)))
+    if column.dtype.kind not in "iufb":
         kind = pd.api.types.infer_dtype(column) if column.dtype == object else "other"
-        if kind not in ("string", "integer", "boolean"):  # 1, 1.0 and True hash alike.
-            column = pd.Series(texts(column), dtype=TEXT)
-    codes, uniques = pd.factorize(column)
-    if not len(uniques) or not isinstance(uniques[0], str):
-        return Coded(codes.astype(np.int32), uniques.infer_objects())
-    typed = arrow(uniques, pa.large_string()).cast(pa.large_string())
-    trimmed = pc.utf8_trim_whitespace(typed)
-    blank = pc.equal(trimmed, "")
-    if not blank.true_count and trimmed.equals(typed):
-        return Coded(codes.astype(np.int32), as_index(typed))
-    merged = pc.if_else(blank, None, trimmed).dictionary_encode()
-    new = merged.indices.fill_null(-1).to_numpy()
-    return Coded(codes, uniques).recoded(new, as_index(merged.dictionary))
+        if kind == "string":
+            codes, uniques = pd.factorize(column.to_numpy())
+            return _trimmed(codes.astype(np.int32), arrow(uniques, pa.large_string()))
+        if kind not in ("integer", "boolean"):  # 1, 1.0 and True hash alike.
+            return _trimmed(*_encoded(texts(column)))
+    codes, uniques = column.factorize()
+    return Coded(codes.astype(np.int32), uniques.infer_objects())
+
+
+def _encoded(strings: Any) -> tuple[Array, Any]:
+    """Each string's code, -1 for a null, and the distinct strings."""
+    encoded = strings.dictionary_encode()
+    if isinstance(encoded, pa.ChunkedArray):
+        encoded = encoded.combine_chunks()
+    codes = encoded.indices.fill_null(-1) if encoded.null_count else encoded.indices
+    return codes.to_numpy(), encoded.dictionary
+
+
+def _trimmed(codes: Array, distinct: Any) -> Coded:
+    distinct = distinct.cast(pa.large_string())
+    trimmed = pc.utf8_trim_whitespace(distinct)
+    blank = pc.equal(trimmed, _EMPTY)
+    coded = Coded(codes, as_index(distinct))
+    if not blank.true_count and trimmed.equals(distinct):
+        return coded
+    new, merged = _encoded(pc.if_else(blank, None, trimmed))
+    return coded.recoded(new, as_index(merged))
+
+
+def coded_ids(values: Any) -> Coded:
+    """`factorized`, but in any order: whole numbers that lie close together need no hashing."""
+    column = series(values)
+    if len(column) and column.dtype in (np.int32, np.int64):
+        numbers = column.values
+        low, high = int(numbers.min()), int(numbers.max())
+        if high - low < 4 * len(numbers):
+            places, used = numbers - low, np.zeros(high - low + 1, bool)
+            used[places] = True
+            ids = (np.flatnonzero(used) + low).astype(numbers.dtype)
+            return Coded((used.cumsum(dtype=np.int32) - 1)[places], pd.Index(ids, copy=False))
+    return factorized(column)
 
 
 def order_of(values: pd.Index) -> Array:
@@ -111,7 +148,7 @@ def order_of(values: pd.Index) -> Array:
     if values.dtype.kind in "iufb":
         return values.argsort()
     strings = texts(values)
-    if len(values) and str(values[0]).lstrip("-").isdigit():
+    if len(values) and strings[0].as_py().lstrip("-").isdigit():
         whole = pc.match_substring_regex(strings, r"^-?[0-9]{1,18}$")
         if whole.true_count == len(values):
             keys = pa.table({"number": strings.cast(pa.int64()), "text": strings})
@@ -130,5 +167,10 @@ def ranks(order: Array) -> Array:
 
 def in_order(coded: Coded) -> Coded:
     """Codes that follow the sorted ids, so that the order of rows has no effect."""
-    order = order_of(coded.values).astype(np.intp)
-    return coded.recoded(ranks(order), coded.values[order])
+    values = coded.values
+    if values.dtype.kind == "i" and values.is_monotonic_increasing:
+        return coded
+    order = order_of(values).astype(np.intp)
+    if _is_text(values.dtype):  # pandas takes three times as long over it.
+        return coded.recoded(ranks(order), as_index(arrow(values.array).take(order)))
+    return coded.recoded(ranks(order), values[order])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 import numpy as np
+import pandas as pd
 
 from crowdbench.core.crowd import Array
 from crowdbench.core.errors import InputError
@@ -17,6 +18,8 @@ _MOST_CLASSES = 200
 
 def possible_codes(keys: Collection[str]) -> list[str]:
     """The class keys that are usual codes for no answer, and no part of the others' scale."""
+    if not any(key in keys for key in _SENTINELS):
+        return []
     scale = sorted(int(k) for k in keys if k not in _SENTINELS and re.fullmatch(r"-?\d{1,9}", k))
     reach = 4 * np.median(np.diff(scale)) if len(scale) > 1 else 1  # Some classes go unused.
 
@@ -50,6 +53,17 @@ def _abstains(votes: Array, column: int) -> bool:
     return bool(enough and share >= 0.4 and own < min(0.25, others))
 
 
+def _first_votes(item: Coded, label: Coded, columns: list[int]) -> Array:
+    """The first items x classes. `columns` has the class of each label, or -1."""
+    rows = np.flatnonzero(item.codes[: 200 * _ITEMS] >= 0)
+    place = pd.factorize(item.codes[rows])[0]
+    column = np.array([*columns, -1])[label.codes[rows]]
+    counts, width = (place < _ITEMS) & (column >= 0), max(columns) + 1
+    cells = (place * width + column)[counts]
+    votes = np.bincount(cells, minlength=min(len(item.values), _ITEMS) * width)
+    return votes.reshape(-1, width).astype(float)
+
+
 def numeric_marks(
     item: Coded, label: Coded, marks: Collection[str], dense: bool, name: str, notes: list[str]
 ) -> set[str]:
@@ -62,11 +76,7 @@ def numeric_marks(
         return set()
     if set(_SENTINELS).isdisjoint(keys) and not (dense and keys[0] == "0"):
         return set()
-    rows = np.flatnonzero(item.codes[: 200 * _ITEMS].view(np.uint32) < _ITEMS)
-    column = np.array([keys.index(k) if k in keys else -1 for k in [*spelled, ""]])
-    votes = np.zeros((_ITEMS, len(keys) + 1))
-    np.add.at(votes, (item.codes[rows], column[label.codes[rows]]), 1)
-    votes = votes[:, :-1]
+    votes = _first_votes(item, label, [keys.index(k) if k in keys else -1 for k in spelled])
     if not votes.any():
         return set()
     top = int(votes.sum(axis=0).argmax())

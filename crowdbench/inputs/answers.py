@@ -11,7 +11,7 @@ from crowdbench.core.crowd import Array
 from crowdbench.core.errors import InputError
 from crowdbench.core.formats import Answers
 from crowdbench.core.wording import counted, listed
-from crowdbench.files.cells import Coded, factorized, in_order
+from crowdbench.files.cells import Coded, coded_ids, factorized, in_order
 from crowdbench.inputs.abstentions import numeric_marks
 from crowdbench.inputs.classes import Cell, read_cells
 from crowdbench.inputs.options import Reading
@@ -43,7 +43,8 @@ class Tidy:
 
 def _repeated(item: Array, worker: Array, n_workers: int, keep: str) -> Array | None:
     """The positions of all but the first, or the last, of a worker's answers to an item."""
-    key = item.astype(np.int64) * n_workers + worker
+    small = (int(item.max()) + 1) * n_workers < 2**31  # Half the bytes sort in half the time.
+    key = item.astype(np.int32 if small else np.int64, copy=False) * n_workers + worker
     ordered = np.sort(key)
     again = ordered[1:] == ordered[:-1]
     if not again.any():
@@ -77,7 +78,7 @@ def tidy(found: Answers, reading: Reading, name: str, notes: list[str]) -> Tidy:
     if any(len(column) != size for column in (workers, found.label, *extras)):
         raise InputError(f"The format that read {name} returned columns of different lengths.")
     limits.check(size, limits.ANSWERS, "answers", name)
-    label, item, worker = map(factorized, (found.label, found.item, workers))
+    label, item, worker = factorized(found.label), coded_ids(found.item), coded_ids(workers)
     marks = reading.marks(found.missing)
     if reading.missing is None and reading.classes is None:
         dense = size == len(item.values) * len(worker.values)
@@ -88,12 +89,13 @@ def tidy(found: Answers, reading: Reading, name: str, notes: list[str]) -> Tidy:
         why = factorized(found.left_out)
         for code, reason in enumerate(why.texts):
             sieve.drop(why.codes == code, reason)
-    several = np.array([len(cell or ()) > 1 for cell in cells.labels] + [False])
     multi_label = reading.multi_label or found.multi_label
-    multi_label = multi_label or bool((several[label.codes] & sieve.kept).any())
-    blank = np.array([cell == [] and not multi_label for cell in cells.labels] + [True])[
-        label.codes
-    ]
+    if cells.lists and not multi_label:
+        several = np.array([len(cell or ()) > 1 for cell in cells.labels] + [False])
+        multi_label = bool((several[label.codes] & sieve.kept).any())
+    blank = label.codes < 0
+    if cells.lists and not multi_label:
+        blank = np.array([cell == [] for cell in cells.labels] + [True])[label.codes]
     sieve.drop((worker.codes < 0) & blank, "with no worker and no answer")
     if sieve.drop(blank, "empty") and multi_label:
         notes.append("An empty cell is no answer. Where it means that no label applies, write [].")

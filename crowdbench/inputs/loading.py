@@ -1,7 +1,9 @@
 """Answers, gold and features as the user holds them -> crowds, and the names behind the codes."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -23,7 +25,7 @@ from crowdbench.inputs.features import read_features
 from crowdbench.inputs.gold import Gold, coded_gold, collect, read_gold
 from crowdbench.inputs.ids import checked_positions
 from crowdbench.inputs.options import Reading
-from crowdbench.inputs.plausibility import answer_once_each, check_classes, check_crowd
+from crowdbench.inputs.plausibility import answer_once_each, check_agreement, check_classes, doubts
 from crowdbench.inputs.several import each_source, read_all
 
 
@@ -43,8 +45,10 @@ class Annotations:
     encoder: FeatureEncoder | None
     has_features: Array | None
     """Whether each item's features were given, and not filled in."""
-    notes: list[str]
+    read_notes: list[str]
     """What was read, and what was left out."""
+    doubts: Callable[[], Iterable[str]]
+    """Looks for what is odd about the crowd, which only `notes` needs."""
     name: str
     inputs: tuple[Any, ...]
     audit: Array | None = None
@@ -53,6 +57,11 @@ class Annotations:
     """Where each item first comes in the input. Only with an audit."""
     anonymous: bool = False
     """Whether the input names no workers. Each answer then has a made-up one of its own."""
+    last_notes: tuple[str, ...] = ()
+
+    @cached_property
+    def notes(self) -> list[str]:
+        return [*self.read_notes, *self.doubts(), *self.last_notes]
 
     @property
     def truths(self) -> list[Array | None]:
@@ -88,9 +97,7 @@ def load(
     """
     reading, sources = reading or Reading(), each_source(answers)
     paths = tuple(
-        given
-        for given in (*sources, gold, audit, features)
-        if hasattr(given, "__fspath__") or isinstance(given, str)
+        given for given in (*sources, gold, audit, features) if isinstance(given, str | PathLike)
     )
     if paths.count("-") > 1:
         raise InputError("Only one file can come from standard input.")
@@ -131,7 +138,9 @@ def load(
     if not classes.values:
         raise InputError(f"{name} holds no answers: nobody chose any label.")
     crowds = _crowds(kept, moved, len(items), classes, matrix, reading.ordinal or ordered, name)
-    notes += check_crowd(crowds[0], classes, kept, bool(categories), reading, name)
+    if not kept.multi_label:
+        check_agreement(crowds[0], classes, bool(categories), reading, name)
+    summary = f"Read {name} ({layout}): {_size(kept, crowds[0], classes)}."
     shape = len(items), classes.codes, kept.multi_label
     return Annotations(
         crowds=crowds,
@@ -142,7 +151,8 @@ def load(
         gold=coded_gold(truths, *shape) if truths else None,
         encoder=encoder,
         has_features=has_features,
-        notes=[f"Read {name} ({layout}): {_size(kept, crowds[0], classes)}.", *read_notes, *notes],
+        read_notes=[summary, *read_notes, *notes],
+        doubts=partial(doubts, crowds[0], classes, kept.multi_label, kept.anonymous, reading),
         name=name,
         inputs=paths,
         audit=coded_gold(sample, *shape) if sample else None,

@@ -16,7 +16,6 @@ from crowdbench.core.errors import InputError
 from crowdbench.core.spelling import MARKS, class_key
 from crowdbench.core.wording import listed
 from crowdbench.inputs.abstentions import possible_codes
-from crowdbench.inputs.answers import Tidy
 from crowdbench.inputs.classes import JOINERS, NOT_CLASSES, Classes, number
 from crowdbench.inputs.options import Reading
 
@@ -75,42 +74,65 @@ def answer_once_each(crowd: Crowd) -> bool:
     return crowd.n_workers == len(crowd.item) and 1 < len(np.unique(crowd.item)) < crowd.n_workers
 
 
-def check_crowd(
-    crowd: Crowd, classes: Classes, kept: Tidy, declared: bool, reading: Reading, name: str
-) -> list[str]:
-    """Refuses classes on which nobody agrees, and returns the lesser doubts as notes."""
-    if reading.classes is not None:
-        return []
-    notes = list(_odd_classes(crowd, classes, kept.multi_label, reading))
-    if not kept.anonymous and answer_once_each(crowd):
-        notes.append(
-            "Warning: each worker answers only once. If these ids are not the workers' but, say, "
-            "their assignments', name the right column with --worker-column."
-        )
+def _pairs(crowd: Crowd) -> tuple[Array, Array]:
+    """The labels of neighbouring answers to one item."""
     beside = np.flatnonzero(np.diff(crowd.item[:_PAIRS]) == 0)
-    if kept.multi_label or not len(beside):
-        return notes
-    notes += _stray_row(crowd, classes)
-    first, second = crowd.label[beside].astype(int), crowd.label[beside + 1].astype(int)
-    agreement = np.mean(first == second)
-    values = None if declared or reading.ordinal else _numbers(list(classes.codes))
+    return crowd.label[beside], crowd.label[beside + 1]
+
+
+def _agreement(first: Array, second: Array) -> tuple[float, float]:
+    """The share of pairs that agree, and the share that would by chance."""
+    shares = np.bincount(np.concatenate([first, second])) / (2 * len(first))
+    return float(np.mean(first == second)), float(np.sum(shares**2))
+
+
+def check_agreement(
+    crowd: Crowd, classes: Classes, declared: bool, reading: Reading, name: str
+) -> None:
+    """Refuses single labels on which nobody agrees."""
+    if reading.classes is not None or reading.ordinal or crowd.n_classes <= 5:
+        return
+    values = None if declared else _numbers(list(classes.codes))
     fine = (
         values is not None and len(values) > 5 and (np.ptp(values) > 10 or (2 * values % 1).any())
     )
-    chance = np.sum((np.bincount(np.r_[first, second]) / (2 * len(beside))) ** 2)
+    if not fine and crowd.n_classes <= 50:
+        return
+    first, second = _pairs(crowd)
+    if not len(first):
+        return
+    agreement, chance = _agreement(first, second)
     if fine and agreement < 0.5 and _miss_narrowly(first, second, chance):
         raise _scores(classes.values, name)
-    if crowd.n_classes > 50 and len(beside) >= 100 and agreement < 0.02 and not reading.ordinal:
+    if crowd.n_classes > 50 and len(first) >= 100 and agreement < 0.02:
         raise InputError(
             f"{name} has {crowd.n_classes:,} different answers, and workers almost never agree. "
             f"{NOT_CLASSES} {_OVERRULE}"
         )
-    if len(beside) >= 100 and agreement - chance < 0.01 * (1 - chance):
-        notes.append(
+
+
+def doubts(
+    crowd: Crowd, classes: Classes, multi_label: bool, anonymous: bool, reading: Reading
+) -> Iterator[str]:
+    """Notes on what is odd, but no reason to refuse the crowd."""
+    if reading.classes is not None:
+        return
+    yield from _odd_classes(crowd, classes, multi_label, reading)
+    if not anonymous and answer_once_each(crowd):
+        yield (
+            "Warning: each worker answers only once. If these ids are not the workers' but, say, "
+            "their assignments', name the right column with --worker-column."
+        )
+    first, second = _pairs(crowd)
+    if multi_label or not len(first):
+        return
+    yield from _stray_row(crowd, classes)
+    agreement, chance = _agreement(first, second)
+    if len(first) >= 100 and agreement - chance < 0.01 * (1 - chance):
+        yield (
             "Warning: workers agree no more than chance would have them. Check that they all "
             "answer one question, and that items and workers are not the other way round."
         )
-    return notes
 
 
 def _miss_narrowly(first: Array, second: Array, chance: float) -> bool:

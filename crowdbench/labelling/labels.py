@@ -46,9 +46,8 @@ def class_chances(decisions: Sequence[Decision], multi_label: bool) -> Array:
 
 
 def _one_each(classes: Sequence[Any], codes: Array) -> Any:
-    values = pd.Index(classes)
     if codes.min(initial=0) >= 0:
-        return values.array.take(codes)
+        return pd.Index(classes).values.take(codes)
     # A gap must not turn whole numbers or booleans into floats.
     return pd.array(list(classes)).take(codes, allow_fill=True)
 
@@ -80,7 +79,7 @@ def label_table(
         label, confidence, tie = _one_each(classes, only.code), only.confidence, only.tie
     probabilities = class_chances(decisions, multi_label).T
     columns = {
-        "item": items.array,
+        "item": items.values,
         "label": label,
         "confidence": confidence,
         "n_answers": answers,

@@ -1,6 +1,6 @@
 """What a user asks `aggregate` for, checked and read. Nothing is fitted yet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -56,7 +56,8 @@ def read_request(
         data = load(answers, reading=reading, **given)
         if data.only_votes:
             method = method_for("majority-vote") if aggregator is None else method
-            data.notes.append(_ONLY_VOTES if aggregator is None else _NOTHING_TO_LEARN)
+            note = _ONLY_VOTES if aggregator is None else _NOTHING_TO_LEARN
+            data = replace(data, last_notes=(note,))
     elif aggregator is None:
         model = model if isinstance(model, models.Model) else models.load(model)
         method, data = model.fit.method, load_for(model, answers, reading, **given)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -73,9 +72,11 @@ def are_all(values: Any, kind: Any) -> bool:
 
 def candidates(source: cb.Source) -> Iterator[Any]:
     """The columns whose first cells may hold lists, which is much quicker to see than the lists."""
-    for name, column in islice(source.table.items(), 200):
-        if column.dtype.kind in "iufb":
+    table = source.table
+    for name, dtype in zip(table.columns.tolist()[:200], table.dtypes.tolist(), strict=False):
+        if dtype.kind in "iufb":
             continue
+        column = table[name]
         cells = np.asarray(column.array[:_ROWS], object).tolist()
         if {*map(type, cells)} <= _PLAIN:
             text = "\n".join(cell.strip() for cell in set(cells) if isinstance(cell, str))
