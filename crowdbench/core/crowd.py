@@ -101,10 +101,12 @@ class Crowd:
         key = (item * self.n_workers + worker) * self.n_classes + label
         if (key[1:] >= key[:-1]).all():
             return item, worker, label
+        if self.n_items * self.n_workers * self.n_classes < 2**31:
+            key = key.astype(np.int32)  # Half the bytes sort in half the time.
         key.sort()
-        key, label = np.divmod(key, self.n_classes)
-        item, worker = np.divmod(key, self.n_workers)
-        return item, worker, label
+        pair = key // self.n_classes  # Several times quicker than divmod.
+        item = pair // self.n_workers
+        return item, pair - item * self.n_workers, key - pair * self.n_classes
 
     def __reduce__(self) -> tuple[type[Crowd], tuple[Any, ...]]:
         # Rebuilding seals the arrays again in the process that receives them.

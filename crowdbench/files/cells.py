@@ -13,6 +13,7 @@ from crowdbench.core.crowd import Array
 from crowdbench.core.errors import InputError
 from crowdbench.core.spelling import text
 
+_QUICK_TO_HASH = 100_000
 _EMPTY = pa.scalar("", pa.large_string())
 _NATIVE = pd.Series([""]).dtype
 _INDEX_TEXT = _NATIVE if isinstance(_NATIVE, pd.StringDtype) else pd.StringDtype("pyarrow")
@@ -129,17 +130,37 @@ def _trimmed(codes: Array, distinct: Any) -> Coded:
     return coded.recoded(new, as_index(merged))
 
 
+def _coded_numbers(numbers: Array) -> tuple[Array, Array]:
+    """Each number's code, and the distinct ones. Those that lie close together need no hashing."""
+    low, high = int(numbers.min()), int(numbers.max())
+    if high - low >= 4 * len(numbers):
+        codes, distinct = pd.factorize(numbers)
+        return codes.astype(np.int32), distinct
+    places, used = numbers - low, np.zeros(high - low + 1, bool)
+    used[places] = True
+    distinct = (used.nonzero()[0] + low).astype(numbers.dtype, copy=False)
+    return (used.cumsum(dtype=np.int32) - 1)[places], distinct
+
+
+def _are_numerals(strings: Any) -> bool:
+    """Whether each is a whole number that would be written back the same, as 007 would not."""
+    return bool(
+        pc.all(pc.ascii_is_decimal(strings), skip_nulls=False).as_py()
+        and pc.max(pc.binary_length(strings)).as_py() <= 18
+        and pc.starts_with(strings, "0").equals(pc.equal(strings, "0"))
+    )
+
+
 def coded_ids(values: Any) -> Coded:
-    """`factorized`, but in any order: whole numbers that lie close together need no hashing."""
+    """As `factorized`, but quicker, since the codes may come in any order."""
     column = series(values)
     if len(column) and column.dtype in (np.int32, np.int64):
-        numbers = column.values
-        low, high = int(numbers.min()), int(numbers.max())
-        if high - low < 4 * len(numbers):
-            places, used = numbers - low, np.zeros(high - low + 1, bool)
-            used[places] = True
-            ids = (np.flatnonzero(used) + low).astype(numbers.dtype)
-            return Coded((used.cumsum(dtype=np.int32) - 1)[places], pd.Index(ids, copy=False))
+        codes, distinct = _coded_numbers(column.values)
+        return Coded(codes, pd.Index(distinct, copy=False))
+    long_text = len(column) > _QUICK_TO_HASH and _is_text(column.dtype)
+    if long_text and _are_numerals(strings := _converted(column.array).cast(pa.large_string())):
+        codes, distinct = _coded_numbers(strings.cast(pa.int64()).to_numpy())
+        return Coded(codes, as_index(pa.array(distinct).cast(pa.large_string())))
     return factorized(column)
 
 
@@ -165,12 +186,17 @@ def ranks(order: Array) -> Array:
     return places
 
 
+def picked(values: pd.Index, places: Array) -> pd.Index:
+    """`values[places]`, which Arrow does in a fraction of pandas' time if they are text."""
+    if values.dtype == _INDEX_TEXT:
+        return as_index(arrow(values.array).take(places))
+    return values[places]
+
+
 def in_order(coded: Coded) -> Coded:
     """Codes that follow the sorted ids, so that the order of rows has no effect."""
     values = coded.values
     if values.dtype.kind == "i" and values.is_monotonic_increasing:
         return coded
     order = order_of(values).astype(np.intp)
-    if _is_text(values.dtype):  # pandas takes three times as long over it.
-        return coded.recoded(ranks(order), as_index(arrow(values.array).take(order)))
-    return coded.recoded(ranks(order), values[order])
+    return coded.recoded(ranks(order), picked(values, order))

@@ -99,8 +99,9 @@ def write_delimited(table: pd.DataFrame, file: Any, separator: str = ",") -> Non
     file.write(f"{separator.join(header)}\n".encode())
     for batch in _batches(table):
         columns = [_fields(column, separator) for _, column in batch.items()]
-        lines = pc.binary_join_element_wise(*columns, separator).to_pylist()
-        file.write("\n".join([*lines, ""]).encode())
+        lines = pc.binary_join_element_wise(*columns, separator)
+        whole = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")
+        file.write(whole[0].as_buffer().to_pybytes() + b"\n")
 
 
 def _write_json(table: pd.DataFrame, file: Any, lines: bool = False) -> None:

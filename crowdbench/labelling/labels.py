@@ -10,6 +10,7 @@ import pandas as pd
 from crowdbench.core.crowd import Array
 from crowdbench.core.decisions import leaders, row_max
 from crowdbench.core.spelling import text
+from crowdbench.files.cells import picked
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,7 @@ def class_chances(decisions: Sequence[Decision], multi_label: bool) -> Array:
 
 def _one_each(classes: Sequence[Any], codes: Array) -> Any:
     if codes.min(initial=0) >= 0:
-        return pd.Index(classes).values.take(codes)
+        return picked(pd.Index(classes), codes).values
     # A gap must not turn whole numbers or booleans into floats.
     return pd.array(list(classes)).take(codes, allow_fill=True)
 
