@@ -43,9 +43,11 @@ Target = Annotated[
     ),
 ]
 Risk = Annotated[
-    float,
+    float | None,
     typer.Option(
-        "--risk", metavar="SHARE", help="The chance that accepted labels miss the target."
+        "--risk",
+        metavar="SHARE",
+        help="The chance that accepted labels miss the target.  [default: 0.1]",
     ),
 ]
 Model = Annotated[
@@ -86,7 +88,7 @@ def command(
     gold: reading.Gold = None,
     audit: reading.Audit = None,
     target_accuracy: Target = None,
-    risk: Risk = 0.1,
+    risk: Risk = None,
     question: reading.Question = None,
     output: Output = None,
     report: Annotated[
@@ -129,15 +131,16 @@ def command(
         check_replaceable(report)
     if save_model and model:
         raise InputError(NO_REFIT)
-    # A plugin that prints must not spoil the results.
-    with plugins_loaded(plugin), redirect_stdout(sys.stderr):
-        if save_model:
-            require_savable(method_for(aggregator), bool(features or text_column))
-        result = labelled(arguments)
-        if save_model:
-            result.save_model(save_model)
-            note(f"Saved the model as {save_model}.")
-        if report:
-            note(f"Wrote the report: {result.write_report(report)}")
-    # Last, since a reader such as `head` may close standard output early.
-    writing.write_table(result.labels, output)
+    with plugins_loaded(plugin):
+        with redirect_stdout(sys.stderr):  # A plugin that prints must not spoil the results.
+            if save_model:
+                require_savable(method_for(aggregator), bool(features or text_column))
+            result = labelled(arguments)
+        # First, so that a model or a report that is refused does not cost the labels.
+        writing.write_table(result.labels, output)
+        with redirect_stdout(sys.stderr):
+            if save_model:
+                result.save_model(save_model)
+                note(f"Saved the model as {save_model}.")
+            if report:
+                note(f"Wrote the report: {result.write_report(report)}")

@@ -13,7 +13,7 @@ from crowdbench.files.streams import note
 def command(
     folders: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[DIR]...", help="Results folders, or `published` (the default)."),
+        typer.Argument(metavar="DIR", help="Results folders, or `published` (the default)."),
     ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the scores, tables and page here.")

@@ -16,7 +16,7 @@ def command(
     gold: reading.Gold = None,
     audit: reading.Audit = None,
     target_accuracy: aggregate.Target = None,
-    risk: aggregate.Risk = 0.1,
+    risk: aggregate.Risk = None,
     model: aggregate.Model = None,
     question: reading.Question = None,
     output: aggregate.Output = None,

@@ -29,7 +29,7 @@ def aggregate(
     gold: Any = None,
     audit: Any = None,
     target_accuracy: float | None = None,
-    risk: float = 0.1,
+    risk: float | None = None,
     model: Any = None,
     seed: int = 0,
     plugins: Iterable[PathLike] = (),
@@ -38,7 +38,8 @@ def aggregate(
     """One label for each item of `answers`: a path, a DataFrame, or a list of them.
 
     `aggregator` is a spec, a class or an instance; `model`, a saved model's path, takes its place.
-    `gold` is hand-picked, and `audit` a random sample; only that supports `target_accuracy`.
+    `gold` is hand-picked, and `audit` a random sample; only that supports `target_accuracy`,
+    which the accepted labels miss with the chance `risk`, by default 0.1.
     `reading` takes the command's other flags, such as `question="animal"` or `multi_label=True`.
     Raises `InputError` with the cause.
 

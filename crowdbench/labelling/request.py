@@ -37,14 +37,18 @@ def read_request(
     gold: Any = None,
     audit: Any = None,
     target_accuracy: float | None = None,
-    risk: float = 0.1,
+    risk: float | None = None,
     model: Any = None,
     seed: int = 0,
 ) -> Request:
     """The keywords are those of `cb.aggregate`; `model` may also be one in memory."""
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise InputError(f"The seed must be a whole number from 0 up, not {seed!r}.")
-    promise = None if target_accuracy is None else Promise(target_accuracy, risk)
+    promise = None
+    if target_accuracy is not None:
+        promise = Promise(target_accuracy, 0.1 if risk is None else risk)
+    elif risk is not None:
+        raise InputError("--risk needs --target-accuracy: it is the chance of missing that target.")
     if promise and audit is None:
         raise InputError(
             "--target-accuracy needs --audit: only a random sample of true labels can support it. "

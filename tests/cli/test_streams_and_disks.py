@@ -68,3 +68,4 @@ def test_sigterm_leaves_no_draft(tmp_path):
 def test_each_command_has_help(name, crowdbench):
     done = crowdbench(name, "--help")
     assert done.code == 0 and f"crowdbench {name}" in done.out
+    assert "[[" not in done.out and "...}" not in done.out

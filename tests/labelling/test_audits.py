@@ -188,6 +188,7 @@ def test_sets_of_labels_are_judged_whole():
         ({"target_accuracy": 0.9, "gold": TRUTH}, "needs --audit"),
         ({"target_accuracy": 95, "audit": TRUTH}, "such as 0.95"),
         ({"target_accuracy": 0.9, "risk": 0, "audit": TRUTH}, "--risk must"),
+        ({"risk": 0.1, "audit": TRUTH}, "--risk needs --target-accuracy"),
         ({"audit": {"x": 1}}, "No id in the audit table"),
         ({"audit": {1: "cat", 2: 1}}, "nobody chose: 'cat'"),
         ({"audit": {1: None}}, "has no label"),

@@ -87,6 +87,17 @@ def test_bad_usage_writes_nothing(crowdbench, arguments, message):
     assert message in done.err
 
 
+def test_a_report_that_is_refused_does_not_cost_the_labels(crowdbench, monkeypatch):
+    def too_large(*given):
+        raise cb.Unsupported("it is too large")
+
+    monkeypatch.setattr("crowdbench.labelling.report.workers.ConfusionModel", too_large)
+    VOTES.to_csv("a.csv", index=False)
+    done = crowdbench("aggregate", "a.csv", "-amajority-vote", "-o", "l.csv", "--report", "r")
+    assert done.code == 2 and "Cannot judge the workers" in done.err
+    assert pd.read_csv("l.csv")["label"].tolist() == ["a", "b"]
+
+
 def test_a_misspelt_argument_gets_the_nearest():
     with pytest.raises(cb.InputError, match="multi_label"):
         cb.aggregate(VOTES, multilabel=True)
