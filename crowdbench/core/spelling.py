@@ -31,6 +31,8 @@ def text(value: Any) -> str:
     """A cell as it was typed, without the spaces around it; "" if it is empty."""
     if isinstance(value, str):
         return value.strip()
+    if type(value) is int:
+        return str(value)
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
     if isinstance(value, float | np.floating):
@@ -57,6 +59,8 @@ def column_key(name: str) -> str:
 
 def class_key(value: Any) -> str:
     """What the spellings of one class share. 007 and 7 are codes, and stay apart."""
+    if type(value) is int:
+        return str(value)
     key = " ".join(unicodedata.normalize("NFC", text(value)).casefold().split())
     if not key.isascii():
         key = key.translate(_FULL_WIDTH)

@@ -143,10 +143,10 @@ def _coded_numbers(numbers: Array) -> tuple[Array, Array]:
 
 
 def _are_numerals(strings: Any) -> bool:
-    """Whether each is a whole number that would be written back the same, as 007 would not."""
+    """Whether each is a 32-bit number that would be written back the same, as 007 would not."""
     return bool(
         pc.all(pc.ascii_is_decimal(strings), skip_nulls=False).as_py()
-        and pc.max(pc.binary_length(strings)).as_py() <= 18
+        and pc.max(pc.binary_length(strings)).as_py() <= 9
         and pc.starts_with(strings, "0").equals(pc.equal(strings, "0"))
     )
 
@@ -159,7 +159,7 @@ def coded_ids(values: Any) -> Coded:
         return Coded(codes, pd.Index(distinct, copy=False))
     long_text = len(column) > _QUICK_TO_HASH and _is_text(column.dtype)
     if long_text and _are_numerals(strings := _converted(column.array).cast(pa.large_string())):
-        codes, distinct = _coded_numbers(strings.cast(pa.int64()).to_numpy())
+        codes, distinct = _coded_numbers(strings.cast(pa.int32()).to_numpy())
         return Coded(codes, as_index(pa.array(distinct).cast(pa.large_string())))
     return factorized(column)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from crowdbench.core import limits
 from crowdbench.core.crowd import Array, Crowd
@@ -133,6 +134,9 @@ def load(
     if audit is not None:
         sample = read_audit(audit, items, counts, kept.multi_label, reading, truths, notes)
         truths |= sample
+    if paths:  # A file's text is the largest thing held, and the crowds need room.
+        del found
+        pa.default_memory_pool().release_unused()
     in_gold = {label for labels in truths.values() for label in labels}
     classes = find_classes(counts, in_gold, categories, ordered, reading, name, notes)
     if not classes.values:

@@ -18,7 +18,7 @@ NUMERALS = ["10", "7", "0", "7"]
         pd.Series([2**63 - 1, 2**63 - 3]),
         *(
             pd.Series([*NUMERALS, last], dtype=dtype)
-            for last in ("8", "007", "00", "-0", "+7", "0x7", " 7", "", None, "9" * 18, "9" * 19)
+            for last in ("8", "007", "00", "-0", "+7", "0x7", " 7", "", None, "9" * 9, "9" * 10)
             for dtype in ("string[pyarrow]", "string[python]")
         ),
     ],
