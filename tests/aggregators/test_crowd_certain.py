@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.stats import spearmanr
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 from sklearn.metrics import roc_curve
 
 import crowdbench as cb
@@ -11,7 +11,8 @@ from crowdbench.core.sharing import Pool
 from crowdbench.kit.confidence import confidence_score
 from crowdbench.testing.crowds import ordinary
 from crowdbench_plugins.aggregators.crowd_certain import steps
-from crowdbench_plugins.classifiers.random_forest.light_forest import LightForest
+from crowdbench_plugins.classifiers.trees import growing
+from crowdbench_plugins.classifiers.trees.forest import LightForest
 from support import accuracy, aggregate, create, task
 
 MARKS = ["111 111 000 110", "111 100 000 000", "001 011 111 111"]
@@ -156,3 +157,37 @@ def test_the_light_forest_is_scikit_learns_forest(dataset):
     theirs = RandomForestClassifier(300, max_depth=4, random_state=0).fit(features[::2], truth[::2])
     gap = ours.predict_proba(features[1::2]) - theirs.predict_proba(features[1::2])
     assert np.abs(gap).mean() < 0.025
+
+
+@pytest.fixture
+def fresh_grower():
+    growing.grower.cache_clear()
+    yield
+    growing.grower.cache_clear()
+
+
+@pytest.mark.parametrize("dataset", ["vote", "ionosphere", "wine"])
+def test_a_scikit_learn_with_another_builder_grows_the_same_forest(
+    dataset, monkeypatch, fresh_grower
+):
+    built = task(dataset)
+    features, truth = built.crowds[0].features, built.truth[0]
+    assert growing.grower() is growing.by_builder
+    quick = LightForest(8).fit(features[::2], truth[::2]).predict_proba(features)
+
+    monkeypatch.setattr(growing, "by_builder", lambda changed_signature: None)
+    growing.grower.cache_clear()
+    assert growing.grower() is growing.by_estimator
+    sure = LightForest(8).fit(features[::2], truth[::2]).predict_proba(features)
+    np.testing.assert_array_equal(quick, sure)
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_adaboost_gives_what_it_does_with_its_default_stump(classes):
+    rng = np.random.default_rng(classes)
+    features = rng.normal(size=(400, 6)).astype(np.float32)
+    labels = (features[:, :classes] + rng.normal(size=(400, classes))).argmax(axis=1)
+    ours = create("classifier", "adaboost").build(0).fit(features[:300], labels[:300])
+    theirs = AdaBoostClassifier(n_estimators=20).fit(features[:300], labels[:300])
+    assert type(ours) is AdaBoostClassifier
+    np.testing.assert_allclose(ours.predict_proba(features), theirs.predict_proba(features))

@@ -1,21 +1,16 @@
-"""A random forest of scikit-learn's trees, without the checks that dominate a tiny forest's fit."""
+"""A random forest of scikit-learn's trees, for the thousands of tiny fits of an ensemble."""
 
 from typing import Self
 
 import numpy as np
-from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.tree import DecisionTreeRegressor
 
 from crowdbench.kit import Array
+from crowdbench_plugins.classifiers.trees import growing
 
 
 class LightForest(ClassifierMixin, BaseEstimator):
-    """Bootstrap samples, sqrt(features) tried at each split, and the mean of the leaves' shares.
-
-    Squared error on class indicators picks the same splits as Gini impurity, and regression
-    trees skip the label checks.
-    """
+    """Bootstrap samples, sqrt(features) tried at each split, and the mean of the leaves' shares."""
 
     def __init__(self, trees: int = 4, depth: int = 4, random_state: int = 0) -> None:
         self.trees = trees
@@ -24,28 +19,22 @@ class LightForest(ClassifierMixin, BaseEstimator):
 
     def fit(self, features: Array, labels: Array) -> Self:
         features = np.asarray(features, dtype=np.float32)
+        rows, self.n_features_in_ = features.shape
+        if len(labels) != rows:
+            raise ValueError(f"Expected {rows} labels.")
         self.classes_ = np.unique(labels)
-        columns = self.classes_[1:] if len(self.classes_) == 2 else self.classes_
-        targets = (np.asarray(labels)[:, None] == columns).astype(float)
-        rng = np.random.default_rng(self.random_state)
+        targets, tried = growing.indicators(labels, self.classes_), int(self.n_features_in_**0.5)
+        rng, grow = np.random.default_rng(self.random_state), growing.grower()
         splits = np.random.RandomState(rng.bit_generator)
         self.trees_ = []
-        with config_context(skip_parameter_validation=True):
-            for _ in range(self.trees):
-                drawn = np.bincount(
-                    rng.integers(len(targets), size=len(targets)), None, len(targets)
-                )
-                tree = DecisionTreeRegressor(
-                    max_depth=self.depth, max_features="sqrt", random_state=splits
-                )
-                tree.fit(features, targets, sample_weight=drawn.astype(float), check_input=False)
-                self.trees_.append(tree.tree_)
-        self.n_features_in_ = features.shape[1]
+        for _ in range(self.trees):
+            drawn = np.bincount(rng.integers(rows, size=rows), minlength=rows).astype(float)
+            self.trees_.append(grow(features, targets, drawn, self.depth, tried, splits))
         return self
 
     def class_shares(self, values: Array) -> Array:
         """Rows of tree outputs as rows of class probabilities."""
-        return np.hstack([1 - values, values]) if len(self.classes_) == 2 else values
+        return growing.class_shares(values, len(self.classes_))
 
     def predict_proba(self, features: Array) -> Array:
         features = np.asarray(features, dtype=np.float32)

@@ -1,0 +1,60 @@
+"""Grows scikit-learn's trees without its checks of the input, which dominate a small tree's fit.
+
+Squared error on class indicators picks the same splits as Gini impurity.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import numpy as np
+from sklearn.tree import DecisionTreeRegressor
+
+from crowdbench.kit import Array
+
+Grow = Callable[[Array, Array, Array, int, int, np.random.RandomState], Any]
+"""From float32 features, indicators, row weights, depth and features a split, to a `tree_`."""
+
+
+def indicators(labels: Array, classes: Array) -> Array:
+    """Rows x classes; two classes need one column only."""
+    return (np.asarray(labels)[:, None] == classes[int(len(classes) == 2) :]).astype(float)
+
+
+def class_shares(values: Array, n_classes: int) -> Array:
+    """Rows of means of `indicators`, as rows of class probabilities."""
+    return np.concatenate([1 - values, values], axis=1) if n_classes == 2 else values
+
+
+def by_estimator(
+    features: Array, targets: Array, weights: Array, depth: int, tried: int, rng: Any
+) -> Any:
+    tree = DecisionTreeRegressor(max_depth=depth, max_features=tried, random_state=rng)
+    return tree.fit(features, targets, sample_weight=weights).tree_
+
+
+def by_builder(
+    features: Array, targets: Array, weights: Array, depth: int, tried: int, rng: Any
+) -> Any:
+    """What `by_estimator` comes down to. These classes are private to scikit-learn."""
+    from sklearn.tree import _criterion, _splitter, _tree
+
+    rows, outputs = targets.shape
+    splitter = _splitter.BestSplitter(_criterion.MSE(outputs, rows), tried, 1, 0.0, rng, None)
+    tree = _tree.Tree(features.shape[1], np.ones(outputs, dtype=np.intp), outputs)
+    builder = _tree.DepthFirstTreeBuilder(splitter, 2, 1, 0.0, depth, 0.0)
+    builder.build(tree, features, targets, weights, None)
+    return tree
+
+
+@cache
+def grower() -> Grow:
+    """`by_builder` if it gives the estimator's tree in the installed scikit-learn."""
+    rng = np.random.default_rng(0)
+    sample = rng.random((40, 5), dtype=np.float32), rng.random((40, 2)), rng.random(40), 3, 2
+    with suppress(Exception):
+        quick, sure = (way(*sample, np.random.RandomState(0)) for way in (by_builder, by_estimator))
+        if np.array_equal(quick.predict(sample[0]), sure.predict(sample[0])):
+            return by_builder
+    return by_estimator
