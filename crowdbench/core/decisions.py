@@ -10,7 +10,7 @@ TIE = 1e-9
 
 def row_max(values: Array) -> Array:
     """NumPy reduces a short last axis slowly, so this goes column by column."""
-    if values.shape[1] > 32:
+    if values.shape[1] > 16:
         return values.max(axis=1)
     largest = values[:, 0].copy()
     for column in values.T[1:]:

@@ -9,6 +9,7 @@ from crowdbench.core.decisions import winners, with_gold
 from crowdbench.kit.answer_scores import AnswerScores
 from crowdbench.kit.arrays import check_size, class_shares, normalized, posterior, require, softmax
 from crowdbench.kit.confidence import Confidence, confidence_score
+from crowdbench.kit.confusions import Confusions
 from crowdbench.kit.ensembles import (
     Member,
     answers_by_worker,
@@ -30,6 +31,7 @@ __all__ = [
     "Array",
     "Ballots",
     "Confidence",
+    "Confusions",
     "Fit",
     "Member",
     "Responses",

@@ -1,6 +1,5 @@
 """The labeller of a method in which each answer adds a log score to each class."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,10 +11,7 @@ from crowdbench.kit.sparse_answers import Responses
 
 @dataclass(frozen=True, eq=False)
 class AnswerScores:
-    """An `Aggregation.labeller`. Make one `of_confusions` or `of_weights`.
-
-    `AnswerScores(**arrays)` restores it.
-    """
+    """An `Aggregation.labeller`. Make one `of_weights`; `AnswerScores(**arrays)` restores it."""
 
     classes: Array
     """Each class's score before any answer."""
@@ -25,32 +21,6 @@ class AnswerScores:
     right: Array
     wrong: Array
     """A row for each worker: the score of any other answer, if it is or is not the class."""
-
-    @classmethod
-    def of_confusions(
-        cls,
-        responses: Responses,
-        belief: Array,
-        diagonal: float,
-        elsewhere: float,
-        class_prior: float,
-        log: Callable[[Array], Array] = np.log,
-    ) -> "AnswerScores":
-        """From the confusion matrices that `belief` implies, with these prior counts.
-
-        `log` is digamma for variational Bayes. An unknown worker has the whole crowd's counts.
-        """
-        crowd, counts = responses.crowd, responses.transposed @ belief
-        k = crowd.n_classes
-        pooled = np.column_stack([np.bincount(responses.label, each, k) for each in counts.T])
-        keys = np.r_[responses.worker * k + responses.label, crowd.n_workers * k + np.arange(k)]
-        totals = np.vstack([responses.owners @ counts, pooled.sum(axis=0)])
-        totals = log(totals + diagonal + (k - 1) * elsewhere)
-        prior = np.where((keys % k)[:, None] == np.arange(k), diagonal, elsewhere)
-        scores = log(np.vstack([counts, pooled]) + prior) - totals[keys // k]
-        right, wrong = log(np.array([diagonal, elsewhere], float))
-        classes = log(np.ones(len(belief)) @ belief + class_prior)
-        return cls(classes, keys, scores, right - totals, wrong - totals)
 
     @classmethod
     def of_weights(cls, classes: Array, weights: Array, unknown: float) -> "AnswerScores":

@@ -23,18 +23,23 @@ def check_size(cells: int, what: str) -> None:
 
 def posterior(scores: Array, axis: int = 1) -> tuple[Array, Array]:
     """Log scores as probabilities along `axis`, and the log of what they summed to."""
-    by_row = axis == 1 and scores.ndim == 2
-    largest = row_max(scores) if by_row else scores.max(axis=axis)
-    chances = np.subtract(scores, np.expand_dims(largest, axis), dtype=np.result_type(scores, 1.0))
-    np.exp(chances, out=chances)
-    totals = _row_sum(chances) if by_row else chances.sum(axis=axis)
-    chances /= np.expand_dims(totals, axis)
-    return chances, largest + np.log(totals)
+    chances, largest, totals = _exponentials(scores, axis)
+    return chances, (largest + np.log(totals)).squeeze(axis)
 
 
 def softmax(scores: Array, axis: int = 1) -> Array:
     """Log scores as probabilities along `axis`, with no overflow."""
-    return posterior(scores, axis)[0]
+    return _exponentials(scores, axis)[0]
+
+
+def _exponentials(scores: Array, axis: int) -> tuple[Array, Array, Array]:
+    by_row = axis == 1 and scores.ndim == 2
+    largest = row_max(scores)[:, None] if by_row else scores.max(axis=axis, keepdims=True)
+    chances = np.subtract(scores, largest, dtype=np.result_type(scores, 1.0))
+    np.exp(chances, out=chances)
+    totals = _row_sum(chances)[:, None] if by_row else chances.sum(axis=axis, keepdims=True)
+    chances /= totals
+    return chances, largest, totals
 
 
 def normalized(values: Array) -> Array:

@@ -32,7 +32,8 @@ class Member:
         if self.model is None:
             return np.ones((len(features), 1))
         if hasattr(self.model, "predict_proba"):
-            return np.nan_to_num(self.model.predict_proba(features), nan=1 / len(self.classes))
+            chances = self.model.predict_proba(features)
+            return np.where(np.isnan(chances), 1 / len(self.classes), chances)
         if not hasattr(self.model, "decision_function"):
             return np.eye(len(self.classes))[self.model.predict(features)]
         margins = np.array(self.model.decision_function(features), dtype=float)

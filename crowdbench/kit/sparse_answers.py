@@ -1,14 +1,19 @@
 """Two sparse views of a crowd. Nearly every step of every method is a product with one of them."""
 
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from crowdbench.core.calling import only
 from crowdbench.core.crowd import Aggregation, Array, Crowd
 from crowdbench.core.decisions import winners
-from crowdbench.kit.arrays import MAX_CELLS, check_size, class_shares
+from crowdbench.kit.arrays import MAX_CELLS, check_size
+
+_WORTH_MERGING = 0.8
+"""The share of items with distinct answers, above which merging costs more than it spares."""
 
 
 def count_pairs(rows: Array, columns: Array, shape: tuple[int, int]) -> Any:
@@ -73,6 +78,8 @@ class Responses:
         self.matrix = csr_array((full.data, columns, full.indptr), (crowd.n_items, len(used)))
         """Items x responses."""
         self.transposed = self.matrix.T
+        self.repeats: Array = np.ones(crowd.n_items)
+        """How many items each row stands for."""
         starts = np.searchsorted(self.worker, np.arange(crowd.n_workers + 1))
         self.owners = csr_array(
             (np.ones(len(used)), np.arange(len(used)), starts), (crowd.n_workers, len(used))
@@ -88,19 +95,37 @@ class Responses:
         """Responses x true classes: a prior count that depends on whether the answer is right."""
         return np.where(self.is_right, diagonal, elsewhere)
 
-    @cached_property
-    def patterns(self) -> tuple[Any, Array, Array]:
-        """The distinct rows of `matrix`, how often each occurs, and each item's row.
+    def by_label(self, table: Array) -> Array:
+        """Labels x true classes: a table summed over the workers."""
+        shape = self.crowd.n_classes, len(self.label)
+        return count_pairs(self.label, np.arange(len(self.label)), shape) @ table
 
-        Items with the same answers get the same posterior, and small crowds have few patterns.
+    @property
+    def merged(self) -> tuple["Responses", Array | slice]:
+        """With one row for all the items that have the same answers, and each item's row.
+
+        `transposed` and `occurrences` still count every item. It is for answers alone.
         """
+        return self._merged or (self, slice(None))
+
+    @cached_property
+    def _merged(self) -> tuple["Responses", Array] | None:
         keys = np.random.default_rng(0).integers(2**64, size=len(self.worker), dtype=np.uint64)
         sums = np.zeros(self.matrix.nnz + 1, dtype=np.uint64)
-        np.cumsum(keys[self.matrix.indices], out=sums[1:])
-        _, first, pattern, repeats = np.unique(
-            np.diff(sums[self.matrix.indptr]), True, return_inverse=True, return_counts=True
-        )
-        return self.matrix[first], repeats.astype(float), pattern
+        np.cumsum(keys.take(self.matrix.indices), out=sums[1:])
+        hashes = np.diff(sums[self.matrix.indptr])
+        if np.count_nonzero(np.diff(np.sort(hashes))) + 1 >= _WORTH_MERGING * len(hashes):
+            return None
+        _, first, pattern = np.unique(hashes, return_index=True, return_inverse=True)
+        kept = np.bincount(first, minlength=len(hashes)) > 0
+        row = (np.cumsum(kept) - 1)[first][pattern]
+        merged = copy(self)
+        merged.crowd = only(replace(self.crowd, features=None, known=None), kept)
+        merged.matrix, merged.repeats = self.matrix[kept], np.bincount(row, self.repeats)
+        merged.transposed = merged.matrix.T
+        merged.transposed.data = merged.repeats[merged.crowd.item]
+        merged._merged = None
+        return merged, row
 
     def aggregation(
         self, belief: Array, diagonal: float, elsewhere: float, converged: bool | None = None
@@ -116,6 +141,5 @@ class Responses:
             confusion = np.tile(np.where(np.eye(classes), diagonal, elsewhere), (workers, 1, 1))
             confusion[self.worker, :, self.label] += counts
             details["confusion"] = confusion / totals[:, :, None]
-        return Aggregation(
-            belief, (right / totals) @ class_shares(belief), details=details, converged=converged
-        )
+        shares = self.repeats @ belief / self.repeats.sum()
+        return Aggregation(belief, (right / totals) @ shares, details=details, converged=converged)

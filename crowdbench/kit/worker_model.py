@@ -39,12 +39,16 @@ class WorkerModel:
     @cached_property
     def right(self) -> Array:
         """Workers x true classes: the expected number of right answers."""
-        return self.responses.owners @ (self.counts * self.responses.is_right)
+        worker, label = self.responses.worker, self.responses.label
+        right = np.zeros(self.totals.shape)
+        right[worker, label] = self.counts[np.arange(len(label)), label]
+        return right
 
     @cached_property
     def shares(self) -> Array:
         """Of each class among the answered items."""
-        sizes = (np.diff(self.responses.matrix.indptr) > 0) @ self.belief + 1
+        answered = self.responses.repeats * (np.diff(self.responses.matrix.indptr) > 0)
+        sizes = answered @ self.belief + 1
         return sizes / sizes.sum()
 
     @cached_property
@@ -57,14 +61,18 @@ class WorkerModel:
     @cached_property
     def by_skill(self) -> Array:
         """The table if a worker's mistakes go where the whole crowd's do."""
-        label, skill = self.responses.label, self.skills[self.responses.worker, None]
-        pooled = np.ones((self.belief.shape[1],) * 2)
-        np.add.at(pooled, label, self.counts)
+        label, skill = self.responses.label, self.skills[self.responses.worker]
+        pooled = self.responses.by_label(self.counts) + 1
         np.fill_diagonal(pooled, 0)
-        return np.where(self.responses.is_right, skill, (1 - skill) * normalized(pooled.T).T[label])
+        table = normalized(pooled.T).T[label]
+        table *= 1 - skill[:, None]
+        table[np.arange(len(label)), label] = skill
+        return table
 
     @cached_property
     def by_confusion(self) -> Array:
         """The table of each worker's own counts, shrunk toward `by_skill`."""
-        totals, weight = self.totals[self.responses.worker], self.confusion_strength
-        return (self.counts + weight * self.by_skill) / (totals + weight)
+        table = self.confusion_strength * self.by_skill
+        table += self.counts
+        table /= (self.totals + self.confusion_strength).take(self.responses.worker, axis=0)
+        return table

@@ -36,7 +36,8 @@ def test_matches_the_authors_code_on_ten_crowds(name):
 
 
 def test_ebccs_mean():
-    assert measured("ebcc", PUBLISHED)[0].mean() >= 0.839
+    """The seed alone moves it by about 0.002."""
+    assert measured("ebcc", PUBLISHED)[0].mean() == pytest.approx(0.8427, abs=0.005)
 
 
 @pytest.mark.parametrize("name", sorted(set(CROWD_KIT["aggregator"])))

@@ -1,5 +1,5 @@
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -23,20 +23,8 @@ class DawidSkene(cb.Aggregator):
         )
 
     def aggregate(self, crowd: cb.Crowd, rng: np.random.Generator) -> cb.Aggregation:
-        responses = kit.Responses(crowd)
-
-        def step(belief: Array) -> Array:
-            counts = responses.transposed @ belief
-            totals = responses.owners @ counts + crowd.n_classes * self.smoothing
-            log_confusion = np.log((counts + self.smoothing) / totals[responses.worker])
-            scores = responses.matrix @ log_confusion
-            scores += np.log(kit.class_shares(belief) + self.smoothing / crowd.n_items)
-            return kit.softmax(scores)
-
-        fit = kit.em(step, crowd.vote_shares(), self.iterations, self.tolerance)
-        prior = self.smoothing, self.smoothing
-        labeller = kit.AnswerScores.of_confusions(responses, fit.state, *prior, self.smoothing)
-        return replace(responses.aggregation(fit.state, *prior, fit.converged), labeller=labeller)
+        model = kit.Confusions(self.smoothing, self.smoothing, class_prior=self.smoothing)
+        return model.aggregate(crowd, self.iterations, self.tolerance)
 
     def restore_labeller(self, arrays: Mapping[str, Array]) -> kit.AnswerScores:
         return kit.AnswerScores(**arrays)

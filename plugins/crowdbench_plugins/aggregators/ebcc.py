@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -7,13 +8,16 @@ from crowdbench import kit
 from crowdbench.kit import Array
 
 _DIAGONAL, _OFF_DIAGONAL = 4.0, 1.0
+_DEAD = -60.0
+"""A subtype with a log weight this low can explain no item again."""
 
 
 @dataclass(frozen=True)
 class EBCC(cb.Aggregator):
     """IBCC with subtypes in each class, for correlated workers (Li, Rubinstein and Cohn 2019).
 
-    The start with the best evidence lower bound wins. The paper uses 40 starts.
+    Each start gets `trial` rounds, and the one with the best evidence lower bound goes on.
+    The paper runs 40 starts to the end: `starts=40,trial=500`.
     """
 
     name = "ebcc"
@@ -22,63 +26,99 @@ class EBCC(cb.Aggregator):
     starts: int = 5
     iterations: int = 500
     tolerance: float = 1e-3
+    trial: int = 10
 
     def __post_init__(self) -> None:
-        sizes = (self.subtypes, self.subtype_prior, self.starts, self.iterations)
         kit.require(
-            min(sizes) > 0, "subtypes, subtype_prior, starts and iterations must be above 0"
+            min(self.subtypes, self.subtype_prior, self.starts, self.iterations, self.trial) > 0,
+            "subtypes, subtype_prior, starts, iterations and trial must be above 0",
         )
 
     def aggregate(self, crowd: cb.Crowd, rng: np.random.Generator) -> cb.Aggregation:
         responses = kit.Responses(crowd, crowd.n_classes * self.subtypes)
-        fits = (self._fit(responses, rng) for _ in range(self.starts))
-        belief, _, converged = max(fits, key=lambda fit: fit[1])
-        return responses.aggregation(belief, _DIAGONAL, _OFF_DIAGONAL, converged)
-
-    def _fit(self, responses: kit.Responses, rng: np.random.Generator) -> tuple[Array, float, bool]:
-        """One start's belief, bound and convergence. A column is a (class, subtype) pair."""
-        from scipy.special import digamma
-
-        classes, shares = responses.crowd.n_classes, responses.crowd.vote_shares()
-        rows, repeats, pattern = responses.patterns
-        weighted = rows.multiply(repeats[:, None]).T.tocsr()
-        class_prior = shares.sum(axis=0) + 1e-9
-        prior = responses.prior(_DIAGONAL, _OFF_DIAGONAL).repeat(self.subtypes, axis=1)
-        prior_total = _DIAGONAL + (classes - 1) * _OFF_DIAGONAL
-
-        def step(state: tuple[Array, ...]) -> tuple[Array, ...]:
-            _, counts, sizes = state[:3]
-            totals = responses.owners @ counts
-            log_confusion = (
-                digamma(prior + counts) - digamma(prior_total + totals)[responses.worker]
-            )
-            log_class = _expected_log(class_prior + sizes.sum(axis=1))
-            log_type = log_class[:, None] + _expected_log(self.subtype_prior + sizes)
-            membership, evidence = kit.posterior(rows @ log_confusion + log_type.ravel())
-            belief = membership.reshape(-1, self.subtypes) @ np.ones(self.subtypes)
-            following = weighted @ membership, (repeats @ membership).reshape(classes, -1)
-            used = counts, sizes, totals, log_confusion, log_type, evidence
-            return belief.reshape(-1, classes), *following, *used
-
-        start = shares[:, :, None] * rng.dirichlet(np.ones(self.subtypes), shares.shape)
-        first: tuple[Array, ...] = (
-            np.zeros((len(repeats), classes)),
-            responses.transposed @ start.reshape(len(shares), -1),
-            start.sum(axis=0),
+        model, trial = _Model(responses, self.subtypes, self.subtype_prior), self.trial
+        trials = (
+            kit.em(model.step, model.start(rng), min(trial, self.iterations), self.tolerance)
+            for _ in range(self.starts)
         )
-        fit = kit.em(step, first, self.iterations, self.tolerance)
-        belief, _, _, counts, sizes, totals, log_confusion, log_type, evidence = fit.state
-        bound = (
-            repeats @ evidence
+        fit = max(trials, key=lambda fit: model.bound(fit.state))
+        if not fit.converged and self.iterations > trial:
+            fit = kit.em(model.step, fit.state, self.iterations - trial, self.tolerance)
+        belief = fit.state.belief[model.row]
+        return responses.aggregation(belief, _DIAGONAL, _OFF_DIAGONAL, fit.converged)
+
+
+class _State(NamedTuple):
+    belief: Array
+    live: Array
+    """`class * subtypes + subtype`, for each column of `counts`."""
+    counts: Array
+    """Responses x live subtypes: the expected number of answers."""
+    sizes: Array
+    """Classes x subtypes: the expected number of items."""
+
+
+class _Model:
+    """Mean-field updates, on the items with distinct answers."""
+
+    def __init__(self, responses: kit.Responses, subtypes: int, subtype_prior: float) -> None:
+        self.everyone, self.votes = responses, responses.crowd.vote_shares()
+        self.responses, self.row = responses.merged
+        self.classes, self.subtypes = responses.crowd.n_classes, subtypes
+        self.class_prior, self.subtype_prior = self.votes.sum(axis=0) + 1e-9, subtype_prior
+        self.prior = responses.prior(_DIAGONAL, _OFF_DIAGONAL)
+        self.prior_total = _DIAGONAL + (self.classes - 1) * _OFF_DIAGONAL
+
+    def start(self, rng: np.random.Generator) -> _State:
+        split = self.votes[:, :, None] * rng.dirichlet(np.ones(self.subtypes), self.votes.shape)
+        return _State(
+            np.zeros((len(self.responses.repeats), self.classes)),
+            np.arange(self.classes * self.subtypes),
+            self.everyone.transposed @ split.reshape(len(split), -1),
+            split.sum(axis=0),
+        )
+
+    def step(self, state: _State) -> _State:
+        log_type = self._log_type(state.sizes)[state.live]
+        alive = (log_type > _DEAD) | (state.sizes.take(state.live) > 1e-9)
+        live, counts = state.live[alive], state.counts.compress(alive, axis=1)
+        scores = self.responses.matrix @ self._log_confusion(counts, live)
+        scores += log_type[alive]
+        membership = kit.softmax(scores.astype(np.float32)).astype(float)  # exp is most of a round.
+        sizes = np.bincount(live, self.responses.repeats @ membership, state.sizes.size)
+        return _State(
+            membership @ np.eye(self.classes)[live // self.subtypes],
+            live,
+            self.responses.transposed @ membership,
+            sizes.reshape(state.sizes.shape),
+        )
+
+    def bound(self, state: _State) -> float:
+        """The evidence lower bound, but for a constant."""
+        _, live, counts, sizes = state
+        log_confusion, log_type = self._log_confusion(counts, live), self._log_type(sizes)
+        evidence = kit.posterior(self.responses.matrix @ log_confusion + log_type[live])[1]
+        return float(
+            self.responses.repeats @ evidence
             - (counts * log_confusion).sum()
-            - (sizes * log_type).sum()
-            + _log_rise(prior, counts)
-            - _log_rise(prior_total, totals)
-            + _log_rise(class_prior, sizes.sum(axis=1))
+            - sizes.ravel() @ log_type
+            + _log_rise(self.prior[:, live // self.subtypes], counts)
+            - _log_rise(self.prior_total, self.responses.owners @ counts)
+            + _log_rise(self.class_prior, sizes.sum(axis=1))
             + _log_rise(self.subtype_prior, sizes)
             - _log_rise(self.subtype_prior * self.subtypes, sizes.sum(axis=1))
         )
-        return belief[pattern], float(bound), fit.converged
+
+    def _log_confusion(self, counts: Array, live: Array) -> Array:
+        from scipy.special import digamma
+
+        totals = digamma(self.prior_total + self.responses.owners @ counts)
+        prior = self.prior.take(live // self.subtypes, axis=1)
+        return digamma(prior + counts) - totals.take(self.responses.worker, axis=0)
+
+    def _log_type(self, sizes: Array) -> Array:
+        log_class = _expected_log(self.class_prior + sizes.sum(axis=1))
+        return (log_class[:, None] + _expected_log(self.subtype_prior + sizes)).ravel()
 
 
 def _expected_log(concentration: Array) -> Array:

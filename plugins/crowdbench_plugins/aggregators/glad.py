@@ -25,37 +25,54 @@ class GLAD(cb.Aggregator):
         kit.require(self.iterations > 0, "iterations must be above 0")
 
     def aggregate(self, crowd: cb.Crowd, rng: np.random.Generator) -> cb.Aggregation:
-        item, worker = crowd.item, crowd.worker
-        shape, cells = (crowd.n_classes, crowd.n_items), crowd.label * crowd.n_items + item
+        responses, row = kit.Responses(crowd, width=1).merged
+        crowd = responses.crowd
+        item, worker, repeats = crowd.item, crowd.worker, responses.repeats[crowd.item]
+        # Only the (item, class) pairs with a vote are kept: every other class scores 0.
+        voted, vote = np.unique(item * crowd.n_classes + crowd.label, return_inverse=True)
+        voted_item = voted // crowd.n_classes
+        unvoted = crowd.n_classes - np.bincount(voted_item, minlength=crowd.n_items)
+
+        def posterior(log_odds: Array) -> tuple[Array, Array]:
+            """The chance of each voted pair, and of each of an item's other classes."""
+            scores = np.bincount(vote, log_odds, len(voted))
+            top = np.where(unvoted > 0, 0, -np.inf)
+            np.maximum.at(top, voted_item, scores)
+            chances, other = np.exp(scores - top[voted_item]), np.exp(-top.clip(0))
+            totals = np.bincount(voted_item, chances, crowd.n_items) + unvoted * other
+            return chances / totals[voted_item], other / totals
 
         def step(state: tuple[Array, ...]) -> tuple[Array, ...]:
-            belief, ability, log_ease, ease = state
-            right = belief.ravel()[cells]
-            ability = ability + _move(ability, worker, ability[worker] * ease, ease, right)
+            chances, _, ability, log_ease, ease = state
+            right = chances[vote]
+            ability = ability + _move(ability, worker, ability[worker] * ease, ease, right, repeats)
             answerer = ability[worker]
             logit = answerer * ease
             log_ease = log_ease + _move(log_ease, item, logit, logit, right)
             ease = np.exp(log_ease)[item]
             log_odds = answerer * ease + np.log(max(crowd.n_classes - 1, 1))
-            scores = np.bincount(cells, log_odds, belief.size).reshape(shape)
-            return kit.softmax(scores, axis=0), ability, log_ease, ease
+            return *posterior(log_odds), ability, log_ease, ease
 
-        votes = np.ascontiguousarray(crowd.vote_shares().T)
         start: tuple[Array, ...] = (
-            votes,
+            np.bincount(vote) / np.bincount(item)[voted_item],
+            np.zeros(crowd.n_items),
             np.ones(crowd.n_workers),
             np.zeros(crowd.n_items),
             np.ones(len(item)),
         )
         fit = kit.em(step, start, self.iterations, self.tolerance)
-        belief, ability, log_ease, _ = fit.state
-        details = {"ease": np.exp(log_ease)}
-        return cb.Aggregation(belief.T, ability, details=details, converged=fit.converged)
+        chances, other, ability, log_ease, _ = fit.state
+        belief = other[:, None].repeat(crowd.n_classes, axis=1)
+        belief.put(voted, chances)
+        details = {"ease": np.exp(log_ease)[row]}
+        return cb.Aggregation(belief[row], ability, details=details, converged=fit.converged)
 
 
-def _move(values: Array, owner: Array, logit: Array, slope: Array, right: Array) -> Array:
+def _move(
+    values: Array, owner: Array, logit: Array, slope: Array, right: Array, repeats: Array | int = 1
+) -> Array:
     """The move in `values`, where `slope` is each answer's d logit / d value."""
-    chance = 0.5 + 0.5 * np.tanh(logit / 2)
-    gradient = np.bincount(owner, (right - chance) * slope, len(values)) - (values - _PRIOR_MEAN)
-    information = np.bincount(owner, chance * (1 - chance) * slope**2, len(values)) + 1
+    chance, weight = 1 / (1 + np.exp(-logit.clip(-500))), slope * repeats
+    gradient = np.bincount(owner, (right - chance) * weight, len(values)) - (values - _PRIOR_MEAN)
+    information = np.bincount(owner, chance * (1 - chance) * slope * weight, len(values)) + 1
     return (gradient / information).clip(-0.5, 0.5)

@@ -1,5 +1,5 @@
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -25,21 +25,8 @@ class IBCC(cb.Aggregator):
     def aggregate(self, crowd: cb.Crowd, rng: np.random.Generator) -> cb.Aggregation:
         from scipy.special import digamma
 
-        responses = kit.Responses(crowd)
-        prior = responses.prior(self.diagonal, self.off_diagonal)
-        prior_total = self.diagonal + (crowd.n_classes - 1) * self.off_diagonal
-
-        def step(belief: Array) -> Array:
-            counts = responses.transposed @ belief
-            totals = digamma(prior_total + responses.owners @ counts)
-            scores = responses.matrix @ (digamma(prior + counts) - totals[responses.worker])
-            scores += digamma(1 + kit.class_shares(belief) * crowd.n_items)
-            return kit.softmax(scores)
-
-        fit = kit.em(step, crowd.vote_shares(), self.iterations, self.tolerance)
-        counts = self.diagonal, self.off_diagonal
-        labeller = kit.AnswerScores.of_confusions(responses, fit.state, *counts, 1, digamma)
-        return replace(responses.aggregation(fit.state, *counts, fit.converged), labeller=labeller)
+        model = kit.Confusions(self.diagonal, self.off_diagonal, class_prior=1, log=digamma)
+        return model.aggregate(crowd, self.iterations, self.tolerance)
 
     def restore_labeller(self, arrays: Mapping[str, Array]) -> kit.AnswerScores:
         return kit.AnswerScores(**arrays)

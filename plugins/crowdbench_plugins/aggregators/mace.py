@@ -28,13 +28,12 @@ class MACE(cb.Aggregator):
         )
 
     def aggregate(self, crowd: cb.Crowd, rng: np.random.Generator) -> cb.Aggregation:
-        responses = kit.Responses(crowd, self.starts)
-        rows, repeats, pattern = responses.patterns
+        responses, row = kit.Responses(crowd, self.starts).merged
+        repeats, given = responses.repeats, responses.matrix.indices
         shape = (crowd.n_classes, len(repeats), self.starts)
         kit.check_size(int(np.prod(shape)), "classes x items x starts")
-        answers = rows.tocoo()
-        cells = responses.label[answers.col] * len(repeats) + answers.row
-        ballots = kit.count_pairs(cells, answers.col, (shape[0] * shape[1], rows.shape[1])).tocsr()
+        cells = responses.crowd.label * len(repeats) + responses.crowd.item
+        ballots = kit.count_pairs(cells, given, (shape[0] * shape[1], len(responses.label))).tocsr()
         weighted = ballots.multiply(np.tile(repeats, shape[0])[:, None]).T.tocsr()
 
         def step(state: tuple[Array, ...]) -> tuple[Array, ...]:
@@ -50,9 +49,7 @@ class MACE(cb.Aggregator):
         )
         copying, _, belief, likelihood = fit.state
         best = likelihood.argmax()
-        return cb.Aggregation(
-            belief[:, :, best].T[pattern], copying[:, best], converged=fit.converged
-        )
+        return cb.Aggregation(belief[:, :, best].T[row], copying[:, best], converged=fit.converged)
 
 
 def _random_start(

@@ -1,7 +1,4 @@
-"""Where each built-in method comes from.
-
-It stands apart from the methods' code, so that correcting it makes no stored run stale.
-"""
+"""Where each built-in method comes from. It stands apart to keep the methods' files short."""
 
 import re
 from collections.abc import Iterable

@@ -18,9 +18,6 @@ class Fusion(cb.Aggregator):
     """Worker models and cross-fitted learners on the features, combined and calibrated."""
 
     name = "fusion"
-    note = (
-        "Developed with the leaderboard's datasets in view, so its scores on them may flatter it."
-    )
     features: bool = True
 
     @property

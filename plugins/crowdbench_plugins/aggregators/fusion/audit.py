@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+import crowdbench as cb
 from crowdbench import kit
 from crowdbench.kit import Array
 from crowdbench_plugins.aggregators.fusion.experts import answers_per_item
+from crowdbench_plugins.aggregators.fusion.panel import answers_to
 from crowdbench_plugins.aggregators.fusion.pool import Pool
 
 FLOOR = 0.04
@@ -46,20 +48,19 @@ def _terms(belief: Array, pool: Pool, responses: kit.Responses) -> Iterator[Arra
     yield from (opinion - belief for opinion in pool.opinions(responses))
 
 
-def fit_audit(belief: Array, known: Array, pool: Pool, responses: kit.Responses) -> Audit:
+def fit_audit(belief: Array, known: Array, pool: Pool, crowd: cb.Crowd) -> Audit:
     """The posterior mode, given a `belief` that owes nothing to `known`."""
     from scipy.optimize import minimize
 
-    crowd, audited = responses.crowd, np.flatnonzero(known >= 0)
-    classes = crowd.n_classes
-    paired = classes if classes <= MAX_PAIRED_CLASSES else 0
-    terms = np.stack([term[audited] for term in _terms(belief, pool, responses)])
-    votes, truth = crowd.vote_shares()[audited, :paired], np.eye(classes)[known[audited]]
-    answers = responses.matrix[audited].tocoo()
-    cell = answers.row * classes + responses.label[answers.col]
-    worth = answers_per_item(responses)[audited[answers.row], 0] ** -DILUTION
-    workers, worker = np.unique(responses.worker[answers.col], return_inverse=True)
-    given, response = np.unique(answers.col, return_inverse=True)
+    audited, classes = known >= 0, crowd.n_classes
+    sample = answers_to(crowd, audited)
+    responses, paired = kit.Responses(sample), classes if classes <= MAX_PAIRED_CLASSES else 0
+    terms = np.stack(list(_terms(belief[audited], pool, responses)))
+    votes, truth = sample.vote_shares()[:, :paired], np.eye(classes)[known[audited]]
+    cell, response = sample.item * classes + sample.label, responses.matrix.indices
+    worth = answers_per_item(responses)[sample.item, 0] ** -DILUTION
+    workers, worker = np.unique(sample.worker, return_inverse=True)
+    given = pool.rows(responses)
 
     sizes = [1, len(terms) - 1, classes, len(workers), len(given), paired * classes]
     spread, centre = np.repeat(list(SPREADS.values()), sizes), np.zeros(sum(sizes))
@@ -88,7 +89,7 @@ def fit_audit(belief: Array, known: Array, pool: Pool, responses: kit.Responses)
 
     best = minimize(loss, np.zeros(len(centre)), jac=True, method="L-BFGS-B")
     by_term, by_class, by_worker, by_given, by_pair = coefficients(best.x)
-    trust = np.bincount(workers, by_worker, crowd.n_workers)[responses.worker]
+    trust = np.bincount(workers, by_worker, crowd.n_workers)[pool.keys // classes]
     trust = trust + np.bincount(given, by_given, len(trust))
     return Audit(
         by_term, by_class, np.r_[trust, np.zeros(classes)], by_pair.reshape(paired, classes)

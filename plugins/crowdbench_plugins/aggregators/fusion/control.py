@@ -9,7 +9,7 @@ import crowdbench as cb
 from crowdbench import kit
 from crowdbench.kit import Array
 from crowdbench_plugins.aggregators.fusion.learners import LEARNERS
-from crowdbench_plugins.aggregators.fusion.panel import Panel, labelled_items
+from crowdbench_plugins.aggregators.fusion.panel import Panel, answers_to
 from crowdbench_plugins.aggregators.fusion.predictor import Predictor
 
 
@@ -29,17 +29,10 @@ class InferThenTrain(cb.Aggregator):
         kit.require(not needs & {"features", "known"}, "method must work from answers alone")
 
     def aggregate(self, crowd: cb.Crowd, rng: np.random.Generator) -> cb.Aggregation:
-        answered = labelled_items(replace(crowd, known=None))
-        answers = replace(
-            crowd,
-            item=np.searchsorted(answered, crowd.item),
-            n_items=len(answered),
-            features=None,
-            known=None,
-        )
-        inferred = cb.get_aggregator(self.method).aggregate(answers, rng)
+        answered = np.bincount(crowd.item, minlength=crowd.n_items) > 0
+        inferred = cb.get_aggregator(self.method).aggregate(answers_to(crowd, answered), rng)
         belief = np.tile(kit.class_shares(inferred.probabilities), (crowd.n_items, 1))
-        if len(answered) < 2:
+        if answered.sum() < 2:
             return cb.Aggregation(belief, predictor=Predictor.constant(belief[0]))
         belief[answered] = inferred.probabilities
         opinions, models = Panel(replace(crowd, known=None), list(LEARNERS), rng).fit(belief)

@@ -4,6 +4,8 @@ A table has a row for each response (a worker's use of a label), and then a row 
 as a newcomer would give it.
 """
 
+from functools import partial
+
 import numpy as np
 
 from crowdbench import kit
@@ -58,13 +60,13 @@ def fit_copying(responses: kit.Responses, routed: Array) -> tuple[Array, bool]:
     """MACE: a worker copies the truth, or else guesses. Returns each response's log weight."""
     crowd, worker, label = responses.crowd, responses.worker, responses.label
     answers, classes = responses.owners @ responses.occurrences, crowd.n_classes
-    cells = crowd.item * classes + crowd.label
+    cells, repeats = crowd.item * classes + crowd.label, responses.transposed.data
     # Nothing shows whether a rule, which gives one label only, copies or guesses: even odds.
     is_rule = (np.bincount(worker)[worker] == 1) & (responses.occurrences >= RULE_ANSWERS)
 
     def step(state: tuple[Array, Array]) -> tuple[Array, Array]:
         belief, odds = state[0], state[1][: len(label)]
-        right = np.bincount(responses.matrix.indices, belief.take(cells))
+        right = np.bincount(responses.matrix.indices, belief.take(cells) * repeats)
         copied = right * odds / (1 + odds)
         guessed, copies = responses.occurrences - copied, responses.owners @ copied
         usual = kit.normalized(np.bincount(label, guessed, classes) + 1)
@@ -77,7 +79,7 @@ def fit_copying(responses: kit.Responses, routed: Array) -> tuple[Array, bool]:
         return kit.softmax(scores), odds
 
     start = crowd.vote_shares(), np.full(len(label), float(classes))
-    fit = kit.em(step, start, ROUNDS, TOLERANCE, _mean_change)
+    fit = kit.em(step, start, ROUNDS, TOLERANCE, partial(_mean_change, responses.repeats))
     return log(1 + fit.state[1]), fit.converged
 
 
@@ -100,7 +102,7 @@ def fit_confusion(
         return kit.softmax(confusion_scores(responses, table, routed, shares)), table, shares
 
     start: tuple[Array, ...] = (crowd.vote_shares(),)
-    fit = kit.em(step, start, ROUNDS, TOLERANCE, _mean_change)
+    fit = kit.em(step, start, ROUNDS, TOLERANCE, partial(_mean_change, responses.repeats))
     belief, table, shares = fit.state
     return np.vstack([table, newcomers(kit.WorkerModel(responses, belief))]), shares, fit.converged
 
@@ -131,11 +133,10 @@ def centred(workers: kit.WorkerModel, share: float) -> Array:
 def newcomers(workers: kit.WorkerModel) -> Array:
     """Labels x true classes: the log confusion table of all the answers together."""
     classes = workers.belief.shape[1]
-    pooled = np.eye(classes) + 1 / classes
-    np.add.at(pooled, workers.responses.label, workers.counts)
+    pooled = np.eye(classes) + 1 / classes + workers.responses.by_label(workers.counts)
     return log(pooled / pooled.sum(axis=0))
 
 
-def _mean_change(old: tuple[Array, ...], new: tuple[Array, ...]) -> float:
+def _mean_change(repeats: Array, old: tuple[Array, ...], new: tuple[Array, ...]) -> float:
     change = new[0] - old[0]
-    return float(np.abs(change, out=change).sum() / max(len(change), 1))
+    return float((repeats @ np.abs(change, out=change)).sum() / max(repeats.sum(), 1))

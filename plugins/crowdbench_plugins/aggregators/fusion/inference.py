@@ -27,7 +27,7 @@ def fuse(crowd: cb.Crowd, rng: np.random.Generator, design: Design) -> cb.Aggreg
         labeller, belief, converged = cb.shared(
             ("fusion", blind.fingerprint, design, seed), lambda: _fit(responses, seed, design)
         )
-        audit = fit_audit(belief, crowd.known, labeller.pool, responses)
+        audit = fit_audit(belief, crowd.known, labeller.pool, crowd)
         belief = audit.corrected(belief, labeller.pool, responses)
         labeller = replace(labeller, audit=audit)
     else:

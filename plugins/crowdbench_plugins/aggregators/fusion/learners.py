@@ -9,9 +9,11 @@ import numpy as np
 from crowdbench.kit import Array
 from crowdbench_plugins.aggregators.fusion.regressions import Linear, Radial, Regression, Trees
 
-LANDMARKS = 400
-TREES = 48
+LANDMARKS = 256
+TREES = 24
 MIN_LEAF = 3
+LEVELS = 16
+"""The forest learns beliefs that are rounded to multiples of 1 / LEVELS."""
 MAX_TREE_VALUES = 10_000
 """Leaves x classes. Larger leaves keep a tree below it."""
 PENALTIES = np.logspace(-2.5, 2.5, 11)
@@ -31,23 +33,23 @@ class Ridge:
         columns = basis.columns(features)
         self.centre = columns.mean(axis=0)
         columns = (columns - self.centre) @ projection
-        self.variances, axes = _principal(columns.T @ columns)
+        variances, axes = _principal(columns.T @ columns)
         self.components, self.axes = columns @ axes, projection @ axes
-        self.penalties = PENALTIES * self.variances.sum() / len(features)
+        self.shrinkages = 1 / (variances[:, None] + PENALTIES * variances.sum() / len(features))
+        leverages = self.components**2 @ self.shrinkages + 1 / len(features)
+        self.free = (1 - leverages).clip(1e-9)
 
     def fit(self, targets: Array) -> tuple[Array, Regression]:
         mean = targets.mean(axis=0)
         centred = targets - mean
         projected = self.components.T @ centred
-        shrinkages = 1 / (self.variances[:, None] + self.penalties)
-        leverages = self.components**2 @ shrinkages + 1 / len(targets)
 
         def errors(choice: int) -> Array:
-            fitted = self.components @ (shrinkages[:, choice, None] * projected)
-            return (centred - fitted) / (1 - leverages[:, choice, None]).clip(1e-9)
+            fitted = self.components @ (self.shrinkages[:, choice, None] * projected)
+            return (centred - fitted) / self.free[:, choice, None]
 
-        best = min(range(len(self.penalties)), key=lambda choice: (errors(choice) ** 2).sum())
-        weights = self.axes @ (shrinkages[:, best, None] * projected)
+        best = min(range(len(PENALTIES)), key=lambda choice: (errors(choice) ** 2).sum())
+        weights = self.axes @ (self.shrinkages[:, best, None] * projected)
         offsets = mean - self.centre @ weights
         return targets - errors(best), replace(self.basis, weights=weights, offsets=offsets)
 
@@ -99,13 +101,23 @@ class Forest:
         self.rng = rng
 
     def fit(self, targets: Array) -> tuple[Array, Regression]:
-        trees, total = [], np.zeros(targets.shape)
+        # Sums of these are exact, so a processor's rounding cannot pick between two equal splits.
+        coarse = np.rint(targets * LEVELS) / LEVELS
+        if targets.shape[1] == 2:
+            coarse = coarse[:, 1:].copy()
+        trees, total = [], np.zeros(coarse.shape)
         for _ in range(TREES // 3):
             part = self.rng.permutation(len(targets)) % 3
-            for held_out in (part == 0, part == 1, part == 2):
-                trees.append(self._grow(self.features[~held_out], targets[~held_out]))
-                total[held_out] += trees[-1].value[trees[-1].apply(self.features[held_out]), :, 0]
-        return total / (TREES // 3), Trees.of(trees)
+            for third in range(3):
+                kept, held_out = np.flatnonzero(part != third), np.flatnonzero(part == third)
+                tree = self._grow(self.features.take(kept, axis=0), coarse.take(kept, axis=0))
+                leaves = tree.apply(self.features.take(held_out, axis=0))
+                total[held_out] += tree.value[:, :, 0].take(leaves, axis=0)
+                trees.append(tree)
+        means, model = total / (TREES // 3), Trees.of(trees)
+        if targets.shape[1] == 2:
+            return _both(means), replace(model, value=_both(model.value))
+        return means, model
 
     def _grow(self, features: Array, targets: Array) -> Any:
         from sklearn import config_context
@@ -118,6 +130,10 @@ class Forest:
         )
         with config_context(skip_parameter_validation=True):
             return tree.fit(features, targets, check_input=False).tree_
+
+
+def _both(second: Array) -> Array:
+    return np.hstack([1 - second, second])
 
 
 LEARNERS: dict[str, Callable[[Array, np.random.Generator], Learner]] = {

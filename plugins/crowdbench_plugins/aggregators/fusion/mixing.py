@@ -26,7 +26,7 @@ class Mix:
     """The chance that the consensus is not the true class."""
 
     def truth_prior(self, opinions: Array) -> Array:
-        return kit.posterior(np.tensordot(self.weights, opinions, 1) + self.offsets)[0] + _TINY
+        return kit.softmax(np.tensordot(self.weights, opinions, 1) + self.offsets) + _TINY
 
     def consensus_prior(self, opinions: Array) -> Array:
         return self._blurred(self.truth_prior(opinions))
@@ -58,15 +58,15 @@ def fit_mix(
     learners, items, classes = opinions.shape
     mean = opinions.mean(axis=1)
     centred = (opinions - mean[:, None]).reshape(learners, items * classes)
-    slope = _spread(likelihood) / _ERROR_SCALE
+    slope, ones = _spread(likelihood) / _ERROR_SCALE, np.ones(classes)
     penalty = np.repeat([_WEIGHT_PENALTY, _OFFSET_PENALTY, 0], [learners, classes, 1])
 
     def loss(theta: Array) -> tuple[float, Array]:
         weights, offsets, error = theta[:learners], theta[learners:-1], theta[-1]
-        prior = kit.posterior((weights @ centred).reshape(items, classes) + offsets)[0]
+        prior = kit.softmax((weights @ centred).reshape(items, classes) + offsets)
         joint = prior * (likelihood + error * slope) + _TINY
-        total = joint.sum(axis=1)
-        by_error = -((prior * slope).sum(axis=1) / np.maximum(total, 1e-6)).sum()
+        total = joint @ ones
+        by_error = -((prior * slope) @ ones / np.maximum(total, 1e-6)).sum()
         by_score = prior - joint / total[:, None]
         gradient = np.r_[centred @ by_score.ravel(), np.ones(items) @ by_score, by_error]
         return penalty @ theta**2 / 2 - np.log(total).sum(), gradient + penalty * theta

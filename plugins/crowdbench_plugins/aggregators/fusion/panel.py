@@ -20,6 +20,13 @@ def labelled_items(crowd: cb.Crowd) -> Array:
     return np.flatnonzero(labelled if crowd.known is None else labelled | (crowd.known >= 0))
 
 
+def answers_to(crowd: cb.Crowd, items: Array) -> cb.Crowd:
+    """The crowd of the items in a mask, without features or gold."""
+    kept = items[crowd.item]
+    columns = (np.cumsum(items) - 1)[crowd.item[kept]], crowd.worker[kept], crowd.label[kept]
+    return cb.Crowd(*columns, items.sum(), crowd.n_workers, crowd.n_classes, ordinal=crowd.ordinal)
+
+
 class Panel:
     """The learners, set up on a sample of the labelled items."""
 

@@ -57,6 +57,7 @@ class Pool:
         return kit.softmax(scores)
 
     def probabilities(self, responses: kit.Responses) -> Array:
+        responses, row = responses.merged
         mean = np.zeros((responses.crowd.n_items, len(self.log_shares)))
         opinions = self.opinions(responses)
         for weight in self.weights:
@@ -64,11 +65,12 @@ class Pool:
         share = self.smoothing / experts.answers_per_item(responses) ** 2
         mean *= 1 - share
         mean += share / mean.shape[1]
-        return mean
+        return mean[row]
 
 
 def fit_pool(responses: kit.Responses, design: Design) -> tuple[Pool, bool]:
     """The pool, and whether both its models converged."""
+    responses = responses.merged[0]
     exposure = experts.exposures(responses) ** design.routing
     routed = experts.routing(responses, exposure)
     copying, first = experts.fit_copying(responses, routed)
@@ -85,14 +87,14 @@ def fit_pool(responses: kit.Responses, design: Design) -> tuple[Pool, bool]:
     )
     table = confusion[: len(pool.keys)]
     labels = kit.winners(experts.confusion_scores(responses, table, routed, log_shares))
-    dissent = _dissent(labels, responses.crowd.vote_shares())
+    dissent = _dissent(labels, responses.crowd.vote_shares(), responses.repeats)
     trust = np.array([1, 1, 1 / (1 + (dissent / design.tolerated_dissent) ** 2)])
     return replace(pool, weights=kit.normalized(pool.weights * trust)), first and second
 
 
-def _dissent(labels: Array, votes: Array) -> float:
+def _dissent(labels: Array, votes: Array, repeats: Array) -> float:
     """The squared margins of the vote that these labels overturn, as a share of all."""
     top, second = votes.max(axis=1), max(votes.shape[1] - 2, 0)
     overturned = top - np.einsum("ik,ik->i", labels, votes)
     margins = top - np.partition(votes, second, axis=1)[:, second]
-    return float(overturned @ overturned / (margins @ margins + PRIOR_MARGINS))
+    return float(repeats @ overturned**2 / (repeats @ margins**2 + PRIOR_MARGINS))
