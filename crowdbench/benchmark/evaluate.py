@@ -133,12 +133,13 @@ def evaluate(
         names += [method.label for method in methods] + [grid.label for grid in tuned]
         reference = merging.reference_among(names, reference)
         own_cells = plan.shard_of(cells, *part)
+        isolated = plan.need_isolation(chosen.aggregators)
         with log.bar(len(own_cells) * len(methods)) as advance:
             runner = Runner(
                 chosen,
                 sum(map(len, cells)) // len(chosen.protocols),
                 None if out is None else Store.create(Path(out), log.note),
-                Setup(timeout, memory, found.files, tuple(sys.path), uuid.uuid4().hex),
+                Setup(timeout, memory, found.files, tuple(sys.path), uuid.uuid4().hex, isolated),
                 metrics,
                 retry_failed,
                 log,

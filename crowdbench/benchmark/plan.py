@@ -123,6 +123,13 @@ def newcomers() -> list[str]:
     return _ready(builtin=False)
 
 
+def need_isolation(aggregators: Iterable[Any]) -> bool:
+    """Whether code that is not built in may run. Built-in methods keep nothing between calls."""
+    entries = registry.current().entries
+    outside = any(not e.builtin for k in ("aggregator", "classifier") for e in entries[k].values())
+    return outside or not all(isinstance(given, str) for given in aggregators)
+
+
 def default_aggregators(suite: Suite) -> list[str]:
     """The suite's, or else all built-in ones; and every newcomer."""
     return list(dict.fromkeys([*(suite.aggregators or _ready(builtin=True)), *newcomers()]))

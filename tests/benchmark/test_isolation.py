@@ -13,6 +13,8 @@ import psutil
 import pytest
 
 import crowdbench as cb
+from crowdbench.benchmark import plan
+from crowdbench.plugins import registry
 from support import COMMAND, write_plugin
 
 SMALL = {"datasets": ["iris"], "repeats": 1, "jobs": 1, "quiet": True}
@@ -181,3 +183,17 @@ def test_a_subprocess_ends_with_its_run(tmp_path):
     alone = "import psutil; assert len(psutil.Process().parent().children(recursive=True)) == 1"
     plugin = write_plugin(tmp_path / "starts.py", starts=starts, alone=alone)
     assert runs_of(plugin, "starts", "alone")["status"].tolist() == ["ok", "ok"]
+
+
+def test_built_in_methods_score_the_same_without_forks(tmp_path):
+    """A plugin's presence gives every run a fork."""
+    methods = ["fusion", "crowd-certain:members=2,folds=2", "ebcc", "kos", "tao"]
+    given = {"datasets": ["iris"], "repeats": 2, "aggregators": methods, "jobs": 1, "quiet": True}
+    plugin = tmp_path / "other.py"
+    write_plugin(plugin, other="return cb.Aggregation(crowd.vote_shares())")
+    assert not plan.need_isolation(methods)
+    with registry.using([plugin]):
+        assert plan.need_isolation(methods)
+    together, apart = (cb.evaluate(**given, plugins=files).runs for files in ([], [plugin]))
+    assert together["log_loss"].notna().sum() == 10
+    assert together["log_loss"].tolist() == apart["log_loss"].tolist()

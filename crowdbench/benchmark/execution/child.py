@@ -1,7 +1,8 @@
 """The process that loads plugins and libraries, and forks for each request: `python -m` this.
 
 No method runs in it, so every run starts from the same state and leaves nothing to the next.
-Where forking is impossible or unsafe, it serves one request itself and ends.
+Where forking is impossible or unsafe, it serves one request itself and ends. If the evaluation is
+not `isolated`, it serves them all itself.
 """
 
 import ctypes
@@ -52,7 +53,6 @@ def _preload(modules: Iterable[str]) -> None:
         for name in modules:
             with suppress(Exception):
                 import_module(name)
-    gc.freeze()  # Or each fork's collector would touch, and so copy, every object.
 
 
 def _reply(request: Request, replies: IO[bytes]) -> None:
@@ -63,6 +63,7 @@ def _reply(request: Request, replies: IO[bytes]) -> None:
 
 
 def _reply_from_a_fork(request: Request, replies: IO[bytes]) -> int:
+    gc.freeze()  # Or each fork's collector would touch, and so copy, every object.
     with warnings.catch_warnings(action="ignore"):  # Of libraries' idle native threads.
         pid = os.fork()
     if not pid:
@@ -94,11 +95,11 @@ def main() -> None:
         while (message := messages.receive(requests)) is not None:
             modules, request = message
             _preload(modules)
-            if not hasattr(os, "fork") or threading.active_count() > own_threads:
-                _reply(request, replies)
-                messages.send(replies, Ended(0, reusable=False))
-            else:
+            if setup.isolated and hasattr(os, "fork") and threading.active_count() <= own_threads:
                 messages.send(replies, Ended(_reply_from_a_fork(request, replies)))
+            else:
+                _reply(request, replies)
+                messages.send(replies, Ended(0, reusable=not setup.isolated))
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import importlib
 import time
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ def _unhindered() -> float:
     return time.perf_counter() - waited / 1e9
 
 
+@cache
 def own_time() -> Callable[[], float]:
     """A clock that also stops for imports, which only the first run to need a library pays."""
     machinery: Any = importlib._bootstrap  # Every kind of import goes through it.

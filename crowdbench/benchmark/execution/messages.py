@@ -24,6 +24,8 @@ class Setup:
     import_paths: tuple[str, ...]
     evaluation: str
     """Tells a cluster's worker that the code that it has loaded may be stale."""
+    isolated: bool = True
+    """Whether each fold gets a process of its own."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Answers one request, in a process that ends afterwards."""
+"""Answers one request, in the process that runs the method."""
 
 import os
 import pickle
@@ -89,6 +89,7 @@ def _where(error: BaseException) -> str:
 
 
 def serve(request: Request, announce: Callable[[Started], None]) -> Outcome:
+    registry.looked_up.clear()
     try:
         outcome = _run(request, announce)
     except Unsupported as error:
