@@ -1,4 +1,7 @@
-"""`--help` beside importing pandas, and `evaluate` with two jobs beside one."""
+"""`--help` beside importing pandas, and the default `evaluate` beside another release's.
+
+Run `python -m benchmarks.commands OTHER_PYTHON`.
+"""
 
 import sys
 import tempfile
@@ -22,20 +25,21 @@ def start_up() -> None:
     )
 
 
-def jobs() -> None:
+def evaluate(other: str) -> None:
     """Three pairs, since a shared machine's speed drifts from one minute to the next."""
     rows = []
     for _ in range(3):
         row: dict[str, float] = {}
-        for count in (1, 2):
+        for side, python in (("ours", sys.executable), ("other", other)):
             with tempfile.TemporaryDirectory() as out:
-                command = [*measuring.CROWDBENCH, "evaluate", f"--jobs={count}", f"--out={out}"]
-                row[f"seconds, {count}"] = measuring.run_command(*command)[0]
-                row[f"accuracy, {count}"] = pd.read_csv(Path(out, "results.csv"))["accuracy"].mean()
-        rows.append({**row, "ratio": row["seconds, 1"] / row["seconds, 2"]})
+                command = [python, "-P", "-m", "crowdbench", "evaluate", f"--out={out}"]
+                row[f"seconds, {side}"] = measuring.run_command(*command)[0]
+                runs = pd.read_csv(Path(out, "results.csv"))
+            row |= {f"runs, {side}": len(runs), f"accuracy, {side}": runs["accuracy"].mean()}
+        rows.append({**row, "share": row["seconds, ours"] / row["seconds, other"]})
     measuring.show(rows)
 
 
 if __name__ == "__main__":
     start_up()
-    jobs()
+    evaluate(sys.argv[1])

@@ -31,19 +31,28 @@ def timed(work: Callable[[], T]) -> tuple[float, T]:
     return min(times), result
 
 
+def output_of(*command: str | Path) -> str:
+    # A child's peak memory starts at its parent's size, so a small process does the starting.
+    starter = "import subprocess, sys; sys.exit(subprocess.call(sys.argv[1:]))"
+    return _python(starter, *command)
+
+
 def run_command(*command: str | Path) -> tuple[float, float]:
     """A command's seconds and peak gigabytes, on Linux."""
-    # A child's peak starts at its parent's size, so a small process does the starting.
     starter = (
         "import resource, subprocess as s, sys, time; t = time.perf_counter(); "
         "s.run(sys.argv[1:], stdout=s.DEVNULL, check=True); "
         "print(time.perf_counter() - t, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    done = subprocess.run([sys.executable, "-c", starter, *command], capture_output=True, text=True)
+    seconds, kibibytes = map(float, _python(starter, *command).split())
+    return seconds, kibibytes * 1024 / 1e9
+
+
+def _python(code: str, *arguments: str | Path) -> str:
+    done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
     if done.returncode:
         raise RuntimeError(done.stderr)
-    seconds, kibibytes = map(float, done.stdout.split())
-    return seconds, kibibytes * 1024 / 1e9
+    return done.stdout
 
 
 def simulated(items: int, workers: int, classes: int, per_item: int) -> tuple[cb.Crowd, Array]:
