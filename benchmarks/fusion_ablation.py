@@ -13,7 +13,7 @@ import pandas as pd
 from benchmarks.fusion_crowds import TRAPS, Case, named, real, simulated, under
 from benchmarks.measuring import show
 from crowdbench.core.crowd import Array
-from crowdbench.scoring.metrics import credit
+from crowdbench.scoring.metrics import calibration_bins, credit
 from crowdbench_plugins.aggregators.fusion.design import Design
 from crowdbench_plugins.aggregators.fusion.inference import fuse
 
@@ -52,8 +52,8 @@ def _scores(probabilities: Array, truth: Array) -> tuple[float, float, float]:
     probabilities, truth = probabilities[truth >= 0], truth[truth >= 0]
     right, confidence = credit(probabilities, truth), probabilities.max(axis=1)
     brier = (probabilities**2).sum(axis=1) - 2 * probabilities[np.arange(len(truth)), truth] + 1
-    gaps = np.bincount(np.minimum(confidence * 10, 9).astype(int), right - confidence)
-    return right.mean(), brier.mean(), np.abs(gaps).sum() / len(truth)
+    _, claimed, earned = calibration_bins(confidence, right)
+    return right.mean(), brier.mean(), np.abs(claimed - earned).sum()
 
 
 def measure(cases: Sequence[Case], **changes: Any) -> pd.DataFrame:

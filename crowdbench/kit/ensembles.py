@@ -66,13 +66,13 @@ def train_ensemble(
     n_classes: int,
 ) -> list[Member]:
     """`size` members that take the kinds in turn; member g has the seed `seed + g`."""
-    members = []
+    members, by_column = [], np.asfortranarray(features)  # Trees read a column at a time.
     for g in range(size):
-        kind = kinds[g % len(kinds)]
-        rows: Any = slice(None)
+        kind, sample = kinds[g % len(kinds)], (by_column, labels)
         if kind.deterministic and size > 1:  # Or all members would agree.
             rows = np.random.default_rng(seed + g).integers(len(labels), size=len(labels))
-        members.append(Member(kind, seed + g, features[rows], labels[rows], n_classes))
+            sample = features[rows], labels[rows]
+        members.append(Member(kind, seed + g, *sample, n_classes))
     return members
 
 

@@ -97,8 +97,12 @@ class Responses:
 
     def by_label(self, table: Array) -> Array:
         """Labels x true classes: a table summed over the workers."""
+        return self._labels @ table
+
+    @cached_property
+    def _labels(self) -> Any:
         shape = self.crowd.n_classes, len(self.label)
-        return count_pairs(self.label, np.arange(len(self.label)), shape) @ table
+        return count_pairs(self.label, np.arange(len(self.label)), shape).tocsr()
 
     @property
     def merged(self) -> tuple["Responses", Array | slice]:

@@ -25,7 +25,7 @@ _PAPERS = {
 }
 
 # The simulated tables, and every real crowd but those that benchmarks/fusion_crowds.py holds
-# back. Five of those count too, since an earlier design saw them: adult, dog, ms, product, sp-amt.
+# back. Six of those were seen all the same: adult, dog, ms, product, rules-sms, sp-amt.
 _FUSION_SAW = """
     adult affect amazon-isbook bird car cf cf-amt dog ecosent face fact fingerprints-2011
     fingerprints-2025 handwriting ionosphere iris kr-vs-kp labelme llm-css-discourse
@@ -36,8 +36,8 @@ _FUSION_SAW = """
     models-imagenet models-microaggregation models-mnist models-mrpc models-sst2 ms multilabel
     mushroom music objects-eidolon objects-noise objects-silhouette objects-sketch
     objects-stylized overlap-2 overlap-5 polarity-text product reuters rte rules-chemprot
-    rules-semeval rules-trec rules-youtube sick sp sp-amt spambase state-capitals tic-tac-toe
-    trec trivia tweet vote waveform web wine zc-all zc-in zc-us
+    rules-semeval rules-sms rules-trec rules-youtube sick sp sp-amt spambase state-capitals
+    tic-tac-toe trec trivia tweet vote waveform web wine zc-all zc-in zc-us
 """
 _DEVELOPED_ON = {"fusion": tuple(_FUSION_SAW.split())}
 
