@@ -21,7 +21,6 @@ KNOWN |= {"hitid", "assignmentworkerid", "responseid", "startdate"}
 
 
 def _holds_columns(given: Mapping[Any, Any]) -> bool:
-    """Whether it is {column: cells}, and not {item: value}."""
     if not all(isinstance(v, list | tuple | np.ndarray | pd.Series) for v in given.values()):
         return False
     known = KNOWN.intersection(column_key(str(key)) for key in given)
@@ -32,7 +31,8 @@ def open_sheet(given: Any, what: str, reading: Reading) -> Sheet:
     """A path, "-", a DataFrame, a Series, a mapping or an array, which is the user's `what`."""
     if isinstance(given, str | os.PathLike):
         return open_file(given, reading.encoding, [*KNOWN, *reading.named_columns])
-    if isinstance(given, Mapping) and _holds_columns(given):
+    # Any other mapping is {item: value}, whatever its items are called.
+    if what == "answers" and isinstance(given, Mapping) and _holds_columns(given):
         given = pd.DataFrame({name: list(cells) for name, cells in given.items()})
     if isinstance(given, Mapping):
         given = pd.Series(list(given.values()), pd.Index(list(given), dtype=object), dtype=object)

@@ -142,7 +142,9 @@ class Responses:
         right[self.worker, self.label] += counts[np.arange(len(counts)), self.label]
         details = {}
         if workers * classes**2 <= MAX_CELLS // 10:
-            confusion = np.tile(np.where(np.eye(classes), diagonal, elsewhere), (workers, 1, 1))
+            confusion = np.tile(
+                np.where(np.eye(classes), 1.0 * diagonal, elsewhere), (workers, 1, 1)
+            )
             confusion[self.worker, :, self.label] += counts
             details["confusion"] = confusion / totals[:, :, None]
         shares = self.repeats @ belief / self.repeats.sum()

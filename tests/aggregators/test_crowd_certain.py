@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 from scipy.stats import spearmanr
 from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 from sklearn.metrics import roc_curve
@@ -191,3 +192,5 @@ def test_adaboost_gives_what_it_does_with_its_default_stump(classes):
     theirs = AdaBoostClassifier(n_estimators=20).fit(features[:300], labels[:300])
     assert type(ours) is AdaBoostClassifier
     np.testing.assert_allclose(ours.predict_proba(features), theirs.predict_proba(features))
+    np.testing.assert_allclose(ours.feature_importances_, theirs.feature_importances_)
+    np.testing.assert_array_equal(ours.predict(csr_array(features)), theirs.predict(features))

@@ -72,6 +72,13 @@ def test_merging_items_with_the_same_answers_changes_nothing(name, monkeypatch):
     np.testing.assert_allclose(merged.worker_weights, plain.worker_weights, atol=1e-4)
 
 
+def test_prior_counts_may_be_whole_numbers():
+    crowd = confused_crowd(3, 50)
+    whole, real = (kit.Confusions(kind(2), kind(1), kind(1)) for kind in (int, float))
+    confusions = [model.aggregate(crowd, 10, 1e-3).details["confusion"] for model in (whole, real)]
+    np.testing.assert_array_equal(*confusions)
+
+
 def test_fusion_does_not_depend_on_the_processors_rounding(tmp_path):
     """One-hot columns give equally good splits, and the last bit must not choose among them."""
     script = (

@@ -1,6 +1,7 @@
 """A run's score, status and time are its own, and it is reused only if nothing changed."""
 
 import importlib
+import json
 import os
 import signal
 import subprocess
@@ -108,6 +109,14 @@ def test_editing_an_inner_method_makes_the_outer_one_stale(tmp_path):
         options = {"aggregators": ["outer"], "plugins": [outer, inner], "out": tmp_path}
         scores.append(cb.evaluate(**options, **SMALL).runs["accuracy"][0])
     assert scores[0] == scores[1] != scores[2] == 0.5 and log.read_text() == "xx"
+
+
+def test_a_method_that_is_fetched_on_import_counts_as_used(tmp_path):
+    plugin = write_plugin(tmp_path / "outer.py", outer="return BASE.aggregate(crowd, rng)")
+    plugin.write_text(plugin.read_text() + "\nBASE = cb.get_aggregator('wawa')\n")
+    cb.evaluate(aggregators=["outer"], plugins=[plugin], out=tmp_path, **SMALL)
+    with np.load(next(tmp_path.glob("runs/*.npz"))) as run:
+        assert "aggregator:wawa" in json.loads(run["record"].tobytes())["used"]
 
 
 SCRIPT = """

@@ -99,8 +99,15 @@ def test_a_snorkel_array():
 
 def test_a_dictionary_of_columns_is_a_table():
     answers = {"item": [1, 1, 2], "worker": np.array([7, 8, 7]), "label": ("a", "a", "b")}
-    labels = cb.aggregate(answers, "majority-vote", gold={"item": [2], "gold": ["a"]}).labels
+    labels = cb.aggregate(answers, "majority-vote", gold={2: "a"}).labels
     assert labels[["item", "label", "n_answers"]].to_numpy().tolist() == [[1, "a", 2], [2, "a", 1]]
+
+
+def test_an_item_may_be_named_like_a_column():
+    answers = pd.DataFrame({"item": ["dog", "task"], "worker": [7, 7], "label": [["x"], ["y"]]})
+    gold = {"dog": ["y"], "task": ["x"]}
+    labels = cb.aggregate(answers, "majority-vote", gold=gold, multi_label=True).labels
+    assert labels["label"].tolist() == [["y"], ["x"]]
 
 
 @pytest.mark.parametrize("kind", [list, iter, np.array, pd.Index, pd.Series])

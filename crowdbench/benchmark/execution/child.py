@@ -1,8 +1,8 @@
-"""The process that loads plugins and libraries, and forks for each request: `python -m` this.
+"""The process that loads plugins and libraries, and serves requests: `python -m` this.
 
-No method runs in it, so every run starts from the same state and leaves nothing to the next.
-Where forking is impossible or unsafe, it serves one request itself and ends. If the evaluation is
-not `isolated`, it serves them all itself.
+In an `isolated` evaluation it forks for each, so every run starts from the same state and leaves
+nothing to the next; where forking is impossible or unsafe, it serves one request and ends.
+Otherwise it serves them all itself.
 """
 
 import ctypes
@@ -99,6 +99,7 @@ def main() -> None:
                 messages.send(replies, Ended(_reply_from_a_fork(request, replies)))
             else:
                 _reply(request, replies)
+                registry.looked_up.clear()
                 messages.send(replies, Ended(0, reusable=not setup.isolated))
 
 

@@ -89,7 +89,6 @@ def _where(error: BaseException) -> str:
 
 
 def serve(request: Request, announce: Callable[[Started], None]) -> Outcome:
-    registry.looked_up.clear()
     try:
         outcome = _run(request, announce)
     except Unsupported as error:

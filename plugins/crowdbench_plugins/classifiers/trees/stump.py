@@ -3,6 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from crowdbench.kit import Array
@@ -23,7 +24,7 @@ class Stump(ClassifierMixin, BaseEstimator):
         return type(self)(self.random_state)
 
     def fit(self, features: Array, labels: Array, sample_weight: Array) -> Self:
-        features = np.asarray(features, dtype=np.float32)
+        features = _dense(features)
         self.classes_ = np.unique(labels)
         targets = growing.indicators(labels, self.classes_)
         ties = np.random.RandomState(np.random.SFC64(self.random_state))
@@ -32,7 +33,15 @@ class Stump(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, features: Array) -> Array:
         shares = growing.class_shares(self.tree_.value[:, :, 0], len(self.classes_))
-        return shares.take(self.tree_.apply(np.asarray(features, dtype=np.float32)), axis=0)
+        return shares.take(self.tree_.apply(_dense(features)), axis=0)
 
     def predict(self, features: Array) -> Array:
         return self.classes_.take(self.predict_proba(features).argmax(axis=1))
+
+    @property
+    def feature_importances_(self) -> Array:
+        return np.asarray(self.tree_.compute_feature_importances())
+
+
+def _dense(features: Any) -> Array:
+    return np.asarray(features.toarray() if issparse(features) else features, dtype=np.float32)
