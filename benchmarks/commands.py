@@ -1,6 +1,6 @@
 """`--help` beside importing pandas, and the default `evaluate` beside another release's.
 
-Run `python -m benchmarks.commands OTHER_PYTHON`.
+Run `python -m benchmarks.commands OTHER_PYTHON [PAIRS]`.
 """
 
 import sys
@@ -25,10 +25,10 @@ def start_up() -> None:
     )
 
 
-def evaluate(other: str) -> None:
-    """Three pairs, since a shared machine's speed drifts from one minute to the next."""
+def evaluate(other: str, pairs: int = 3) -> None:
+    """Several pairs, since a shared machine's speed drifts from one minute to the next."""
     rows = []
-    for _ in range(3):
+    for _ in range(pairs):
         row: dict[str, float] = {}
         for side, python in (("ours", sys.executable), ("other", other)):
             with tempfile.TemporaryDirectory() as out:
@@ -42,4 +42,4 @@ def evaluate(other: str) -> None:
 
 if __name__ == "__main__":
     start_up()
-    evaluate(sys.argv[1])
+    evaluate(sys.argv[1], *map(int, sys.argv[2:]))
